@@ -1,0 +1,154 @@
+package io.keylock;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The public calls of every manager, in terms of the {@link Engine}'s sections. */
+abstract class AbstractKeyLockManager implements KeyLockManager {
+    private final KeyLockSettings settings;
+    private final Engine engine;
+    private final long defaultWaitNanos;
+
+    AbstractKeyLockManager(KeyLockSettings settings) {
+        this.settings = requireNonNull(settings, "settings");
+        this.engine = new Engine(settings);
+        this.defaultWaitNanos = Deadline.nanosOf(settings.waitTimeout());
+    }
+
+    @Override
+    public <T extends @Nullable Object> T run(String key, Supplier<T> body) {
+        requireNonNull(body, "body");
+        Hold hold = enter(key, defaultWaitNanos);
+        T result;
+        try {
+            result = body.get();
+        } catch (Throwable failure) {
+            leaveAfter(failure, hold);
+            throw failure;
+        }
+        engine.leave(hold);
+        return result;
+    }
+
+    // Not through the other overload, whose adapter would be a second allocation on the tuned path.
+    @Override
+    public void run(String key, Runnable body) {
+        requireNonNull(body, "body");
+        Hold hold = enter(key, defaultWaitNanos);
+        try {
+            body.run();
+        } catch (Throwable failure) {
+            leaveAfter(failure, hold);
+            throw failure;
+        }
+        engine.leave(hold);
+    }
+
+    @Override
+    public KeyLock acquire(String key, Duration wait) {
+        return new Acquisition(engine, List.of(enter(key, Deadline.nanosOf(wait))));
+    }
+
+    @Override
+    public Optional<KeyLock> tryAcquire(String key, Duration wait) {
+        return Optional.ofNullable(enter(key, Deadline.nanosOf(wait), true))
+                .map(hold -> new Acquisition(engine, List.of(hold)));
+    }
+
+    @Override
+    public KeyLock acquireAll(Collection<String> keys, Duration wait) {
+        return requireNonNull(enterAll(keys, wait, false));
+    }
+
+    @Override
+    public Optional<KeyLock> tryAcquireAll(Collection<String> keys, Duration wait) {
+        return Optional.ofNullable(enterAll(keys, wait, true));
+    }
+
+    @Override
+    public boolean isHeldByCurrentThread(String key) {
+        return engine.ownHold(Keys.check(key)) != null;
+    }
+
+    @Override
+    public void ensureHeld(String key) {
+        if (!isHeldByCurrentThread(key)) {
+            throw new IllegalStateException("Key " + engine.failures().show(key) + " has not been taken by "
+                    + Messages.thread(Thread.currentThread())
+                    + " through this manager. Call ensureHeld inside the section, on its thread.");
+        }
+    }
+
+    @Override
+    public OptionalLong fencingToken(String key) {
+        Keys.check(key);
+        return OptionalLong.empty();
+    }
+
+    @Override
+    public List<HeldKey> heldKeys() {
+        return engine.heldKeys();
+    }
+
+    @Override
+    public KeyLockSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    @Override
+    public boolean close(Duration grace) {
+        close();
+        return engine.awaitNoHolder(grace);
+    }
+
+    private Hold enter(String key, long waitNanos) {
+        return requireNonNull(enter(key, waitNanos, false));
+    }
+
+    private @Nullable Hold enter(String key, long waitNanos, boolean busyIsAnAnswer) {
+        Hold hold = engine.enterIfFree(Keys.check(key));
+        return hold != null ? hold : engine.enter(key, new Deadline(waitNanos), busyIsAnAnswer);
+    }
+
+    private @Nullable KeyLock enterAll(Collection<String> keys, Duration wait, boolean busyIsAnAnswer) {
+        Collection<String> sorted = Keys.sortedDistinct(keys);
+        Deadline deadline = new Deadline(Deadline.nanosOf(wait));
+        List<Hold> holds = new ArrayList<>(sorted.size());
+        try {
+            for (String key : sorted) {
+                Hold hold = engine.enter(key, deadline, busyIsAnAnswer);
+                if (hold == null) {
+                    return null;
+                }
+                holds.add(hold);
+            }
+            return new Acquisition(engine, holds);
+        } finally {
+            if (holds.size() < sorted.size()) {
+                // No body ran under these keys, so whether they stood until now matters to nobody.
+                Acquisition.unwind(holds, engine::abandon);
+            }
+        }
+    }
+
+    private void leaveAfter(Throwable failure, Hold hold) {
+        try {
+            engine.leave(hold);
+        } catch (RuntimeException trouble) {
+            failure.addSuppressed(trouble);
+        }
+    }
+}

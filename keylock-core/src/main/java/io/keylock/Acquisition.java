@@ -1,0 +1,51 @@
+package io.keylock;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The sections that one call to {@code acquire} opened. */
+final class Acquisition implements KeyLock {
+    private final Thread owner = Thread.currentThread();
+    private final Engine engine;
+    private final List<Hold> holds;
+    private boolean closed;
+
+    Acquisition(Engine engine, List<Hold> holds) {
+        this.engine = engine;
+        this.holds = holds;
+    }
+
+    @Override
+    public void close() {
+        if (Thread.currentThread() != owner) {
+            throw new IllegalStateException("This KeyLock was taken by " + Messages.thread(owner) + ", and "
+                    + Messages.thread(Thread.currentThread())
+                    + " cannot close it. Take and close a key on the thread that does the work.");
+        }
+        if (!closed) {
+            closed = true;
+            RuntimeException trouble = unwind(holds, engine::leave);
+            if (trouble != null) {
+                throw trouble;
+            }
+        }
+    }
+
+    /** Lets go of every hold, the last first, whatever fails. Returns the first failure. */
+    static @Nullable RuntimeException unwind(List<Hold> holds, Consumer<Hold> letGo) {
+        RuntimeException first = null;
+        for (int i = holds.size() - 1; i >= 0; i--) {
+            try {
+                letGo.accept(holds.get(i));
+            } catch (RuntimeException trouble) {
+                if (first == null) {
+                    first = trouble;
+                } else {
+                    first.addSuppressed(trouble);
+                }
+            }
+        }
+        return first;
+    }
+}

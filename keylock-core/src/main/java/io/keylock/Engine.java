@@ -1,0 +1,167 @@
+package io.keylock;
+
+import io.keylock.spi.TransactionScope;
+import io.keylock.spi.TransactionScope.Transaction;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of one hold: taken or entered again, left, kept for a transaction, freed. Each successful {@code enter} is
+ * matched by one {@link #leave} on the same thread.
+ */
+final class Engine {
+    private static final long DRAIN_PAUSE_NANOS = 5_000_000;
+
+    private final KeyTable table = new KeyTable();
+    private final LocalLocks locks = new LocalLocks(table);
+    private final Watchdog watchdog = new Watchdog(table);
+    private final Failures failures = new Failures(table, locks);
+    private final EarlierReadsCheck earlierReads;
+    private final @Nullable TransactionScope scope;
+
+    Engine(KeyLockSettings settings) {
+        this.earlierReads = new EarlierReadsCheck(settings.earlierReads(), failures);
+        this.scope = settings.findTransactionScope();
+    }
+
+    /** The tuned path: a free key outside any transaction. Null means that {@link #enter} must decide. */
+    @Nullable
+    Hold enterIfFree(String key) {
+        Thread thread = Thread.currentThread();
+        if (thread.isInterrupted() || (scope != null && !scope.isIdle())) {
+            return null;
+        }
+        Hold hold = new Hold(key, thread);
+        return table.tryAdd(hold) && admit(hold) ? hold : null;
+    }
+
+    /** Takes the key or enters it again. If it stays busy: null if that is an answer, otherwise an exception. */
+    @Nullable
+    Hold enter(String key, Deadline deadline, boolean busyIsAnAnswer) {
+        Hold own = ownHold(key);
+        if (own != null) {
+            if (own.depth == 0 && own.ties != null) {
+                own.ties.reopen();
+            }
+            own.depth++;
+            return own;
+        }
+        refuseIfStopped(key, deadline);
+        if (scope != null && !scope.isIdle()) {
+            earlierReads.check(key, scope);
+        }
+        boolean inTransaction = scope != null && scope.current() != null;
+        Hold hold = new Hold(key, Thread.currentThread());
+        if (!locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline)) || !admit(hold)) {
+            refuseIfStopped(key, deadline);
+            if (busyIsAnAnswer) {
+                return null;
+            }
+            throw failures.timeout(key, deadline);
+        }
+        if (inTransaction) {
+            tiesOf(hold).firstSectionOpened();
+        }
+        return hold;
+    }
+
+    /** Closes one section. The key is freed unless another is open, or a transaction keeps it. */
+    void leave(Hold hold) {
+        try {
+            Transaction transaction = scope == null ? null : scope.current();
+            if (transaction != null) {
+                tiesOf(hold).keepFor(transaction);
+            }
+        } finally {
+            abandon(hold);
+        }
+    }
+
+    /** Closes a section in which no body ran, so that no transaction has reason to keep the key. */
+    void abandon(Hold hold) {
+        if (--hold.depth > 0) {
+            return;
+        }
+        Ties ties = hold.ties;
+        if (ties != null) {
+            ties.lastSectionClosed();
+            if (ties.isKept()) {
+                return;
+            }
+        }
+        free(hold);
+    }
+
+    void free(Hold hold) {
+        locks.release(hold);
+    }
+
+    @Nullable
+    Hold ownHold(String key) {
+        Hold hold = table.get(key);
+        return hold != null && hold.thread == Thread.currentThread() ? hold : null;
+    }
+
+    List<HeldKey> heldKeys() {
+        return table.holds().stream()
+                .map(hold -> new HeldKey(
+                        hold.key,
+                        failures.show(hold.key),
+                        hold.thread,
+                        Watchdog.ageOf(hold),
+                        locks.waitersFor(hold.key)))
+                .sorted(Comparator.comparing(HeldKey::age).reversed())
+                .toList();
+    }
+
+    Failures failures() {
+        return failures;
+    }
+
+    void close() {
+        locks.close();
+        watchdog.close();
+    }
+
+    /** Polls, since a signal would cost every release something and this happens once. */
+    boolean awaitNoHolder(Duration grace) {
+        Deadline deadline = new Deadline(Deadline.nanosOf(grace));
+        while (!table.isEmpty()) {
+            if (deadline.remainingNanos() <= 0 || Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+            LockSupport.parkNanos(this, DRAIN_PAUSE_NANOS);
+        }
+        return true;
+    }
+
+    /** Asks after the hold is in the table, so that a close either sees the hold or is seen by it. */
+    private boolean admit(Hold hold) {
+        if (locks.isClosed()) {
+            locks.release(hold);
+            return false;
+        }
+        hold.since = watchdog.now();
+        return true;
+    }
+
+    private void refuseIfStopped(String key, Deadline deadline) {
+        if (locks.isClosed()) {
+            throw failures.closed(key);
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw failures.interrupted(key, deadline);
+        }
+    }
+
+    private Ties tiesOf(Hold hold) {
+        if (hold.ties == null) {
+            hold.ties = new Ties(this, Objects.requireNonNull(scope), hold);
+        }
+        return hold.ties;
+    }
+}

@@ -1,0 +1,30 @@
+package io.keylock;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's tenure of one key, from its first acquisition until the key is free again. It enters the table at most
+ * once, so its identity tells one tenure from the next.
+ *
+ * <p>This is all that an uncontended call allocates, and five fields fill its 32 bytes: anything further belongs in
+ * {@link #ties}. Only the holding thread writes the mutable fields.
+ */
+final class Hold {
+    final String key;
+    final Thread thread;
+
+    /** Sections open on the key. Zero while it is kept only for a transaction. */
+    int depth = 1;
+
+    /** When it was taken, by {@link Watchdog#now()}. Other threads may still read zero, which means just now. */
+    int since;
+
+    /** Null until the hold meets a transaction. */
+    @Nullable
+    Ties ties;
+
+    Hold(String key, Thread thread) {
+        this.key = key;
+        this.thread = thread;
+    }
+}

@@ -1,0 +1,92 @@
+package io.keylock;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The locks of one backend. An application has one manager for each backend, shared by all its threads: re-entry and
+ * deadlock detection end at a manager's edge.
+ *
+ * <p>A key belongs to the thread that took it, which may take it again. Every method that takes a key throws
+ * {@link IllegalArgumentException} for a key that is null, empty or longer than 4,096 characters, and for a negative
+ * wait.
+ */
+public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
+
+    /**
+     * Takes a key.
+     *
+     * @param wait how long to wait for it at most; zero asks once
+     * @throws KeyLockTimeoutException if it stayed busy
+     * @throws KeyLockInterruptedException if the thread is interrupted before or during the wait
+     * @throws KeyLockDeadlockException if the wait could never end
+     * @throws KeyLockUnavailableException if the backend cannot be reached, or this manager is closed
+     */
+    KeyLock acquire(String key, Duration wait);
+
+    /** As {@link #acquire}, but a key that stays busy gives an empty result. Every other failure is still thrown. */
+    Optional<KeyLock> tryAcquire(String key, Duration wait);
+
+    /**
+     * Takes all the keys or none, in sorted order and each once, so that two such calls never deadlock each other.
+     * An empty collection takes nothing.
+     *
+     * @param keys at most 10,000 distinct keys
+     * @param wait for all of them together
+     */
+    KeyLock acquireAll(Collection<String> keys, Duration wait);
+
+    /** As {@link #acquireAll}, but a key that stays busy gives an empty result. */
+    default Optional<KeyLock> tryAcquireAll(Collection<String> keys, Duration wait) {
+        try {
+            return Optional.of(acquireAll(keys, wait));
+        } catch (KeyLockTimeoutException busy) {
+            return Optional.empty();
+        }
+    }
+
+    /** Whether this thread holds the key, or keeps it for an open transaction. Does not ask the backend. */
+    boolean isHeldByCurrentThread(String key);
+
+    /**
+     * Asks the backend whether this thread's lock still stands. Call it between the steps of a long body.
+     *
+     * @throws KeyLockLostException if it does not, or the backend cannot confirm it
+     * @throws IllegalStateException if this thread has not taken the key
+     */
+    void ensureHeld(String key);
+
+    /**
+     * A number that is greater for each later holder of the key. Empty if the backend issues none, or this thread does
+     * not hold the key.
+     */
+    OptionalLong fencingToken(String key);
+
+    /** The keys that this manager's threads hold now, the oldest first. Not an atomic snapshot. */
+    List<HeldKey> heldKeys();
+
+    /** The settings that this manager works by. */
+    default KeyLockSettings settings() {
+        return KeyLockSettings.defaults();
+    }
+
+    /**
+     * Refuses newcomers and wakes waiters, both with {@link KeyLockUnavailableException}, and returns at once. Holders
+     * finish as usual, and may re-enter their keys.
+     */
+    @Override
+    void close();
+
+    /**
+     * Closes this manager and waits for its holders to finish. Call it before stopping a pool or client that they use.
+     *
+     * @return false if some were still running when the time was up or the thread was interrupted
+     */
+    default boolean close(Duration grace) {
+        close();
+        return heldKeys().isEmpty();
+    }
+}

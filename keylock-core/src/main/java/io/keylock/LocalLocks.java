@@ -1,0 +1,129 @@
+package io.keylock;
+
+import io.keylock.WaitGraph.Edge;
+import io.keylock.WaitQueue.Waiter;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Exclusion among one manager's threads: whoever has its hold in the table has the key, and the others queue beside it.
+ *
+ * <p><b>No wake-up is lost.</b> A waiter joins its queue and then tries the table; a holder leaves the table and then
+ * looks for a queue. All four steps are volatile, so one of the two sees the other. A waiter that gives up passes on
+ * the wake-up that it may have used.
+ *
+ * <p><b>No waiter starves.</b> A running thread may take a free key ahead of the queue, because waking a thread for
+ * every turn costs twenty times the throughput. Once the first waiter has been first for a millisecond, the key is
+ * handed to it without becoming free.
+ */
+final class LocalLocks {
+    private static final long PATIENCE_NANOS = 1_000_000;
+
+    private final KeyTable table;
+    private final WaitGraph graph;
+    private final Map<String, WaitQueue> queues = new ConcurrentHashMap<>();
+
+    /** Never less than the waiters in all queues. While it is zero, a release looks no further. */
+    private final AtomicInteger waiting = new AtomicInteger();
+
+    private volatile boolean closed;
+
+    LocalLocks(KeyTable table) {
+        this.table = table;
+        this.graph = new WaitGraph(table);
+    }
+
+    /**
+     * Puts the hold in the table, waiting if need be.
+     *
+     * @return false if the time ran out, the thread was interrupted, or this was closed
+     */
+    boolean take(Hold hold, Deadline deadline, Function<List<Edge>, RuntimeException> deadlock) {
+        if (table.tryAdd(hold)) {
+            return true;
+        }
+        if (deadline.remainingNanos() <= 0) {
+            return false;
+        }
+        Waiter waiter = new Waiter(hold);
+        List<Edge> cycle;
+        boolean taken = false;
+        WaitQueue queue = join(waiter);
+        try {
+            graph.add(waiter);
+            cycle = graph.cycleToBreak(waiter);
+            taken = cycle.isEmpty() && await(waiter, queue, deadline);
+        } finally {
+            graph.remove(waiter);
+            queue.leave(waiter);
+            waiting.decrementAndGet();
+            taken |= waiter.granted;
+            if (!taken) {
+                queue.wakeFirst();
+            }
+        }
+        if (!taken && !cycle.isEmpty()) {
+            throw deadlock.apply(cycle);
+        }
+        return taken;
+    }
+
+    void release(Hold hold) {
+        WaitQueue queue = queueOf(hold.key);
+        if (queue != null && queue.isOverdue(PATIENCE_NANOS) && queue.handOver(hold, table)) {
+            return;
+        }
+        table.remove(hold);
+        queue = queueOf(hold.key);
+        if (queue != null) {
+            queue.wakeFirst();
+        }
+    }
+
+    int waitersFor(String key) {
+        WaitQueue queue = queueOf(key);
+        return queue == null ? 0 : queue.size();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void close() {
+        closed = true;
+        graph.wakeAll();
+    }
+
+    private boolean await(Waiter waiter, WaitQueue queue, Deadline deadline) {
+        while (true) {
+            waiter.woken = false;
+            if (waiter.granted || (queue.isFirst(waiter) && table.tryAdd(waiter.hold))) {
+                return true;
+            }
+            long remaining = deadline.remainingNanos();
+            if (remaining <= 0 || closed || waiter.hold.thread.isInterrupted()) {
+                return false;
+            }
+            LockSupport.parkNanos(this, remaining);
+        }
+    }
+
+    private WaitQueue join(Waiter waiter) {
+        waiting.incrementAndGet();
+        while (true) {
+            WaitQueue queue = queues.computeIfAbsent(waiter.hold.key, key -> new WaitQueue(() -> queues.remove(key)));
+            if (queue.join(waiter)) {
+                return queue;
+            }
+        }
+    }
+
+    private @Nullable WaitQueue queueOf(String key) {
+        return waiting.get() == 0 ? null : queues.get(key);
+    }
+}

@@ -1,0 +1,56 @@
+package io.keylock;
+
+import java.time.Duration;
+import java.util.Locale;
+
+/** Puts keys, threads and times into words that are safe on one line of a log. */
+final class Messages {
+    private static final int LONGEST_QUOTE = 200;
+
+    private Messages() {}
+
+    /** Quotes a user's text, shortened, with whatever could break or disguise a log line escaped. */
+    static String quote(String text) {
+        StringBuilder quoted = new StringBuilder("'");
+        text.codePoints().limit(LONGEST_QUOTE).forEach(c -> append(quoted, c));
+        int length = text.codePointCount(0, text.length());
+        return quoted.append(length > LONGEST_QUOTE ? "...' (" + length + " characters)" : "'")
+                .toString();
+    }
+
+    static String thread(Thread thread) {
+        String name = thread.getName();
+        return "thread " + (name.isEmpty() ? thread.toString() : quote(name))
+                + (thread.isAlive() ? "" : " (which has ended without closing its KeyLock)");
+    }
+
+    static String time(Duration time) {
+        long millis = time.toMillis();
+        return millis < 10_000 ? millis + " ms" : String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
+    }
+
+    private static void append(StringBuilder text, int c) {
+        switch (c) {
+            case '\n' -> text.append("\\n");
+            case '\r' -> text.append("\\r");
+            case '\t' -> text.append("\\t");
+            default -> {
+                if (isUnsafe(c)) {
+                    text.append(String.format(Locale.ROOT, "\\u%04x", c));
+                } else {
+                    text.appendCodePoint(c);
+                }
+            }
+        }
+    }
+
+    private static boolean isUnsafe(int c) {
+        int type = Character.getType(c);
+        boolean turnsTextAround = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+        return turnsTextAround
+                || type == Character.CONTROL
+                || type == Character.SURROGATE
+                || type == Character.LINE_SEPARATOR
+                || type == Character.PARAGRAPH_SEPARATOR;
+    }
+}

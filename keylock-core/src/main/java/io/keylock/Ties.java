@@ -1,0 +1,87 @@
+package io.keylock;
+
+import io.keylock.spi.TransactionScope;
+import io.keylock.spi.TransactionScope.Participant;
+import io.keylock.spi.TransactionScope.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What ties a hold to its thread's transactions. Confined to that thread.
+ *
+ * <p>The key is freed when no section is open on it and no transaction keeps it. While a section is open, the hold
+ * watches every transaction of the thread; while it is only kept, just the ones that keep it.
+ */
+final class Ties implements Participant {
+    private final Engine engine;
+    private final TransactionScope scope;
+    private final Hold hold;
+    private final List<Transaction> keptFor = new ArrayList<>(1);
+
+    /** A section began its own transaction, so its work need not be in the one that keeps the key. */
+    private boolean ranOwnTransaction;
+
+    /** The open section follows one whose work is uncommitted, and must stay in that transaction to see it. */
+    private boolean mustJoin;
+
+    Ties(Engine engine, TransactionScope scope, Hold hold) {
+        this.engine = engine;
+        this.scope = scope;
+        this.hold = hold;
+    }
+
+    void firstSectionOpened() {
+        scope.watch(this);
+    }
+
+    /** A section opens on a key that is only kept. */
+    void reopen() {
+        if (!keptFor.contains(scope.current())) {
+            throw engine.failures().keptForAnotherTransaction(hold.key);
+        }
+        // The lock comes before the transaction, so a REQUIRES_NEW section shows itself only in beforeBegin.
+        mustJoin = !ranOwnTransaction;
+        scope.watch(this);
+    }
+
+    void lastSectionClosed() {
+        scope.unwatch(this);
+    }
+
+    void keepFor(Transaction transaction) {
+        if (!keptFor.contains(transaction)) {
+            transaction.enlist(this);
+            keptFor.add(transaction);
+        }
+    }
+
+    boolean isKept() {
+        return !keptFor.isEmpty();
+    }
+
+    @Override
+    public void beforeBegin() {
+        if (mustJoin && isKept()) {
+            throw engine.failures().keptForAnotherTransaction(hold.key);
+        }
+        ranOwnTransaction = true;
+    }
+
+    @Override
+    public boolean checksCommit() {
+        return false;
+    }
+
+    @Override
+    public void beforeCommit() {}
+
+    @Override
+    public void afterCommit() {}
+
+    @Override
+    public void afterEnd(Transaction transaction) {
+        if (keptFor.remove(transaction) && hold.depth == 0 && !isKept()) {
+            engine.free(hold);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.keylock;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads that wait for one key, in order of arrival. Only the first competes for the key.
+ *
+ * <p>A queue is new, then in use, then retired for good when its last waiter leaves. Its monitor guards membership, and
+ * is never held while blocking. A waiter leaves exactly once: by itself, or through {@link #handOver}, which makes it
+ * the holder. The monitor decides between the two, so a key is never handed to a thread that has given up.
+ */
+final class WaitQueue {
+
+    /** One wait of one thread. */
+    static final class Waiter {
+        final Hold hold;
+
+        /** The key was handed over. */
+        volatile boolean granted;
+
+        /** It was unparked and has not looked at the key since, so a further release need not wake it. */
+        volatile boolean woken;
+
+        Waiter(Hold hold) {
+            this.hold = hold;
+        }
+
+        void wake() {
+            woken = true;
+            LockSupport.unpark(hold.thread);
+        }
+    }
+
+    @GuardedBy("this")
+    private final Set<Waiter> waiters = new LinkedHashSet<>();
+
+    private final Runnable onRetire;
+
+    @GuardedBy("this")
+    private boolean retired;
+
+    // Both are written inside the monitor, the time first, and read outside it.
+    private volatile long firstSince;
+    private volatile @Nullable Waiter first;
+
+    WaitQueue(Runnable onRetire) {
+        this.onRetire = onRetire;
+    }
+
+    /** False if the queue is retired, and the waiter needs a new one. */
+    synchronized boolean join(Waiter waiter) {
+        if (retired) {
+            return false;
+        }
+        waiters.add(waiter);
+        if (first == null) {
+            promote(waiter);
+        }
+        return true;
+    }
+
+    /** Takes the waiter out, unless the key was handed to it meanwhile. */
+    synchronized void leave(Waiter waiter) {
+        if (!waiter.granted) {
+            remove(waiter);
+        }
+    }
+
+    boolean isFirst(Waiter waiter) {
+        return first == waiter;
+    }
+
+    /** Whether the first waiter is asleep, and has been first for at least that long. */
+    boolean isOverdue(long nanos) {
+        Waiter waiter = first;
+        return waiter != null && !waiter.woken && System.nanoTime() - firstSince >= nanos;
+    }
+
+    /** Makes the first waiter the holder in place of the caller. False if nobody waits any more. */
+    boolean handOver(Hold hold, KeyTable table) {
+        Waiter next;
+        synchronized (this) {
+            next = first;
+            if (next == null) {
+                return false;
+            }
+            table.replace(hold, next.hold);
+            remove(next);
+            next.granted = true;
+        }
+        next.wake();
+        return true;
+    }
+
+    void wakeFirst() {
+        Waiter waiter = first;
+        if (waiter != null && !waiter.woken) {
+            waiter.wake();
+        }
+    }
+
+    synchronized int size() {
+        return waiters.size();
+    }
+
+    @GuardedBy("this")
+    private void remove(Waiter waiter) {
+        waiters.remove(waiter);
+        if (waiters.isEmpty()) {
+            first = null;
+            retired = true;
+            onRetire.run();
+        } else if (first == waiter) {
+            promote(waiters.iterator().next());
+        }
+    }
+
+    private void promote(Waiter waiter) {
+        firstSince = System.nanoTime();
+        first = waiter;
+    }
+}

@@ -1,0 +1,93 @@
+package io.keylock;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the age of holds without their threads reading a clock, which would cost as much as the rest of the call. One
+ * daemon thread publishes a coarse time while keys are in use, and ends when none is.
+ *
+ * <p>The thread announces its end and then looks at the table once more; a holder enters the table and then reads the
+ * time. So either the thread sees the hold and stays, or the holder sees that it is gone and starts another.
+ */
+final class Watchdog {
+    private static final int ASLEEP = 0;
+
+    /** A tick is about 4 ms, so that an int spans the difference between times 100 days apart. */
+    private static final int TICK_SHIFT = 22;
+
+    private static final long PAUSE_NANOS = 50_000_000;
+    private static final int PAUSES_BETWEEN_ROUNDS = 20;
+
+    private final KeyTable table;
+    private volatile int time = ASLEEP;
+
+    @GuardedBy("this")
+    private @Nullable Thread thread;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    Watchdog(KeyTable table) {
+        this.table = table;
+    }
+
+    /** The coarse time. Call it once the hold is in the table. */
+    int now() {
+        int now = time;
+        return now != ASLEEP ? now : start();
+    }
+
+    static Duration ageOf(Hold hold) {
+        int since = hold.since;
+        return since == 0 ? Duration.ZERO : Duration.ofNanos((long) Math.max(0, tick() - since) << TICK_SHIFT);
+    }
+
+    synchronized void close() {
+        closed = true;
+        LockSupport.unpark(thread);
+    }
+
+    private synchronized int start() {
+        int now = tick();
+        if (thread == null && !closed) {
+            Thread started = new Thread(null, this::run, "keylock-watchdog", 0, false);
+            started.setDaemon(true);
+            started.setContextClassLoader(Watchdog.class.getClassLoader());
+            try {
+                started.start();
+                thread = started;
+                time = now;
+            } catch (OutOfMemoryError noThreadToBeHad) {
+                // The caller has its key and must go on to release it. The next one tries again.
+            }
+        }
+        return now;
+    }
+
+    private void run() {
+        for (int pauses = 1; goesOn(pauses % PAUSES_BETWEEN_ROUNDS == 0); pauses++) {
+            LockSupport.parkNanos(this, PAUSE_NANOS);
+            // Only close() ends this thread, and a flag left set would turn the pause into a spin.
+            Thread.interrupted();
+        }
+    }
+
+    private synchronized boolean goesOn(boolean mayEnd) {
+        if (closed || (mayEnd && table.isEmpty())) {
+            time = ASLEEP;
+            if (closed || table.isEmpty()) {
+                thread = null;
+                return false;
+            }
+        }
+        time = tick();
+        return true;
+    }
+
+    private static int tick() {
+        return (int) (System.nanoTime() >> TICK_SHIFT) | 1;
+    }
+}
