@@ -1,0 +1,182 @@
+package io.keylock.jdbc;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
+
+/**
+ * Runs work again after a database deadlock, a row-lock timeout or a cycle of keys, with a jittered back-off. Immutable.
+ *
+ * <p><b>Effects outside the transaction, such as an HTTP call, happen again.</b> Work is repeated only if
+ *
+ * <ul>
+ *   <li>the caller has no transaction open and no entities loaded, which a rollback would spoil; and
+ *   <li>the attempt rolled back a transaction, committed no writing top-level one, and left none with an unknown
+ *       outcome, or the work is declared {@linkplain Builder#repeatable repeatable}.
+ * </ul>
+ *
+ * <p>The last failure comes out as it was thrown.
+ */
+public final class DeadlockRetry {
+    private static final Logger LOG = System.getLogger(DeadlockRetry.class.getName());
+    private static final TransactionDefinition SUSPEND =
+            new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+    private static final long FIRST_PAUSE_MILLIS = 40;
+    private static final int MOST_DOUBLINGS = 5;
+
+    private final int maxAttempts;
+    private final List<Class<? extends Throwable>> retryFor;
+    private final boolean repeatable;
+
+    private DeadlockRetry(Builder builder) {
+        this.maxAttempts = builder.maxAttempts;
+        this.retryFor = builder.retryFor;
+        this.repeatable = builder.repeatable;
+    }
+
+    /** Starts from three attempts. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Runs work that opens its own transaction. With the lock inside, nothing is held between attempts:
+     *
+     * <pre>{@code
+     * retry.run(() -> exclusiveSection.run(key, () -> transactionSection.run(() -> reserve(id, lines))));
+     * }</pre>
+     */
+    public <T extends @Nullable Object> T run(Supplier<T> work) {
+        return this.<T, RuntimeException>call(work::get);
+    }
+
+    /**
+     * As {@link #run}, for work that throws checked exceptions or knows more about its attempts.
+     *
+     * <p>In an after-commit listener the finished transaction is suspended meanwhile. Work that joined it would be
+     * lost under JPA, and committed only after its keys were given back under JDBC.
+     */
+    public <T extends @Nullable Object, X extends Throwable> T call(Work<T, X> work) throws X {
+        PlatformTransactionManager finishing = FollowedTransaction.finishingManager();
+        if (finishing == null) {
+            return attempts(work);
+        }
+        TransactionStatus suspension = finishing.getTransaction(SUSPEND);
+        try {
+            return attempts(work);
+        } finally {
+            finishing.commit(suspension);
+        }
+    }
+
+    private <T extends @Nullable Object, X extends Throwable> T attempts(Work<T, X> work) throws X {
+        // Asked beforehand, since a rollback empties the persistence context.
+        boolean callerIsClean =
+                maxAttempts > 1 && FollowedTransaction.open() == null && !PersistenceContexts.haveEntities();
+        for (int number = 1; callerIsClean && number < maxAttempts; number++) {
+            Attempt attempt = Attempt.start();
+            try (attempt) {
+                return work.attempt();
+            } catch (Throwable failure) {
+                if (!mayRepeat(work, attempt, failure) || !pauseAfter(number)) {
+                    throw failure;
+                }
+                // The type alone: a driver's message may quote a row.
+                LOG.log(
+                        Level.INFO,
+                        "Starting attempt " + (number + 1) + " of " + maxAttempts + " after "
+                                + failure.getClass().getName());
+            }
+        }
+        return work.attempt();
+    }
+
+    private boolean mayRepeat(Work<?, ?> work, Attempt attempt, Throwable failure) {
+        return Deadlocks.anyCause(failure, this::isRetried)
+                && (repeatable || attempt.wasUndone() || !work.started())
+                && work.mayRepeat();
+    }
+
+    private boolean isRetried(Throwable cause) {
+        return Deadlocks.isDeadlock(cause) || retryFor.stream().anyMatch(type -> type.isInstance(cause));
+    }
+
+    private static boolean pauseAfter(int attempt) {
+        long longest = FIRST_PAUSE_MILLIS << Math.min(attempt - 1, MOST_DOUBLINGS);
+        try {
+            Thread.sleep(ThreadLocalRandom.current().nextLong(longest / 4, longest + 1));
+            return true;
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /**
+     * Work that may be attempted several times.
+     *
+     * @param <T> its result
+     * @param <X> its checked exception
+     */
+    @FunctionalInterface
+    public interface Work<T extends @Nullable Object, X extends Throwable> {
+
+        /** Makes one attempt. */
+        T attempt() throws X;
+
+        /** False if the failed attempt did not get as far as doing anything, and so is safe to repeat. */
+        default boolean started() {
+            return true;
+        }
+
+        /** Asked last before each repeat. False lets the failure out. */
+        default boolean mayRepeat() {
+            return true;
+        }
+    }
+
+    /** Collects the rules of a retry. */
+    public static final class Builder {
+        private int maxAttempts = 3;
+        private List<Class<? extends Throwable>> retryFor = List.of();
+        private boolean repeatable;
+
+        private Builder() {}
+
+        /** How often the work runs at most, counting the first time: 3 by default. */
+        public Builder maxAttempts(int maxAttempts) {
+            if (maxAttempts < 1) {
+                throw new IllegalArgumentException(
+                        "maxAttempts counts the first attempt, so it is at least 1, but got " + maxAttempts);
+            }
+            this.maxAttempts = maxAttempts;
+            return this;
+        }
+
+        /** Further exception types to retry for, wherever they stand in the chain of causes. */
+        @SafeVarargs
+        public final Builder retryFor(Class<? extends Throwable>... types) {
+            this.retryFor = List.of(Objects.requireNonNull(types, "types"));
+            return this;
+        }
+
+        /** Declares the work safe to repeat whatever an attempt committed. */
+        public Builder repeatable(boolean repeatable) {
+            this.repeatable = repeatable;
+            return this;
+        }
+
+        /** Returns the retry. */
+        public DeadlockRetry build() {
+            return new DeadlockRetry(this);
+        }
+    }
+}
