@@ -13,6 +13,7 @@
 
   <modules>
     <module>keylock-core</module>
+    <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
   </modules>
 

@@ -36,6 +36,11 @@
     </dependency>
 
     <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-context</artifactId>
       <scope>test</scope>
