@@ -15,6 +15,7 @@
     <module>keylock-core</module>
     <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
+    <module>keylock-spring</module>
   </modules>
 
   <properties>

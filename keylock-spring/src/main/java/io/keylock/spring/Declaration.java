@@ -1,0 +1,105 @@
+package io.keylock.spring;
+
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+
+/**
+ * A {@link KeyLocked} annotation as it applies to one class.
+ *
+ * @param beanClass the class of the bean
+ * @param method the method that runs
+ * @param annotated the method that carries the annotation: that one, or one that it overrides or implements
+ * @param attributes the annotation, with the overrides of a composed annotation applied
+ */
+record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocked attributes) {
+
+    /** Every locked method of a class. Where a method is annotated at several levels, the nearest counts. */
+    static Collection<Declaration> allOf(Class<?> beanClass) {
+        Map<Method, Declaration> found = new LinkedHashMap<>();
+        for (Class<?> type : hierarchy(beanClass)) {
+            refuseOnType(type);
+            for (Method annotated : declaredMethods(type)) {
+                KeyLocked attributes = annotated.isSynthetic() ? null : attributesOn(annotated);
+                if (attributes != null) {
+                    Method method = AopUtils.getMostSpecificMethod(annotated, beanClass);
+                    found.merge(method, new Declaration(beanClass, method, annotated, attributes), Declaration::nearer);
+                }
+            }
+        }
+        return found.values();
+    }
+
+    KeyLockSetupException refused(String problem, String action) {
+        return refused(problem, action, null);
+    }
+
+    KeyLockSetupException refused(String problem, String action, @Nullable Throwable cause) {
+        return new KeyLockSetupException(annotated, problem, action, cause);
+    }
+
+    private Declaration nearer(Declaration later) {
+        return annotated.getDeclaringClass().isAssignableFrom(later.annotated.getDeclaringClass()) ? later : this;
+    }
+
+    /** The classes from the bottom up, then their interfaces. */
+    private static Set<Class<?>> hierarchy(Class<?> beanClass) {
+        Set<Class<?>> types = new LinkedHashSet<>();
+        for (Class<?> type = beanClass; type != null; type = type.getSuperclass()) {
+            types.add(type);
+        }
+        List.copyOf(types).forEach(type -> addInterfaces(type, types));
+        types.removeIf(type -> !AnnotationUtils.isCandidateClass(type, KeyLocked.class));
+        return types;
+    }
+
+    private static void addInterfaces(Class<?> type, Set<Class<?>> types) {
+        for (Class<?> implemented : type.getInterfaces()) {
+            if (types.add(implemented)) {
+                addInterfaces(implemented, types);
+            }
+        }
+    }
+
+    private static Method[] declaredMethods(Class<?> type) {
+        try {
+            return type.getDeclaredMethods();
+        } catch (NoClassDefFoundError optionalDependency) {
+            // Spring cannot make or proxy such a bean either, and says so if it is ever asked to.
+            return new Method[0];
+        }
+    }
+
+    private static @Nullable KeyLocked attributesOn(Method method) {
+        List<MergedAnnotation<KeyLocked>> all =
+                MergedAnnotations.from(method).stream(KeyLocked.class).toList();
+        if (all.size() > 1) {
+            throw new KeyLockSetupException(
+                    method,
+                    "is annotated " + all.size() + " times, and only one lock would be taken",
+                    "Keep one annotation. For several locks, use keys, or call a second locked bean.");
+        }
+        return all.isEmpty() ? null : all.get(0).synthesize();
+    }
+
+    /** The compiler keeps {@code @KeyLocked} itself off a class, but not an annotation that is composed of it. */
+    private static void refuseOnType(Class<?> type) {
+        MergedAnnotation<KeyLocked> onType = MergedAnnotations.from(type).get(KeyLocked.class);
+        if (onType.isPresent()) {
+            throw new KeyLockSetupException(
+                    type.getName() + " has @KeyLocked, through @"
+                            + onType.getRoot().getType().getSimpleName() + ", on the type, where it locks nothing.",
+                    "Put the annotation on each method that needs the lock.",
+                    null);
+        }
+    }
+}

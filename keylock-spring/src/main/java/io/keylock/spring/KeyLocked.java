@@ -1,0 +1,76 @@
+package io.keylock.spring;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs calls with equal keys one at a time, each until its transaction has ended.
+ *
+ * <pre>{@code
+ * @KeyLocked(type = "order", key = "#orderId")
+ * @Transactional
+ * public Reservation reserve(String orderId, List<Line> lines) { … }
+ * }</pre>
+ *
+ * <p>The lock is taken outside {@code @Transactional} and {@code @Cacheable}, and inside {@code @Async}. It is taken by
+ * the bean's proxy, so <b>a call through {@code this} takes no lock</b>.
+ *
+ * <p><b>The method may run again</b> after a deadlock rolled its transaction back, and its effects outside the
+ * transaction, such as an HTTP call, then happen again. See {@link #maxAttempts}.
+ *
+ * <p>It may stand on a method of a class or an interface, or on an annotation of your own. A use that cannot work
+ * fails at start-up.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface KeyLocked {
+
+    /**
+     * What the key stands for, such as {@code order}: letters, digits, {@code _}, {@code .} and {@code -}. The key is
+     * {@code type + ":" + value}, as {@link io.keylock.Keys#of} builds it.
+     */
+    String type();
+
+    /**
+     * A SpEL expression for the key's value, such as {@code #orderId}. A list, such as <code>{#tenant, #id}</code>, is
+     * one key of several parts. It sees the arguments by name and as {@code #p0}, and beans as {@code @name}.
+     *
+     * <p>With neither this nor {@link #keys}, all calls share the one key {@code type:}.
+     */
+    String key() default "";
+
+    /**
+     * A SpEL expression for a collection or array, with one lock for each element. All are taken or none, in an order
+     * that cannot deadlock. An empty one takes no lock.
+     */
+    String keys() default "";
+
+    /**
+     * How long to wait for the key, such as {@code 2s}, {@code 500ms}, {@code PT2S} or <code>${orders.wait}</code>. By
+     * default the manager's wait timeout, or zero with {@link OnBusy#SKIP}.
+     */
+    String timeout() default "";
+
+    /** What a call does when the key is still busy after the timeout. */
+    OnBusy onBusy() default OnBusy.FAIL;
+
+    /**
+     * How often the method runs at most; 1 turns retry off. It runs again after a database deadlock, a row-lock
+     * timeout or a cycle of keys, if the attempt rolled a transaction back and committed no writing one. It never does
+     * when the caller has a transaction open, holds a key, or has entities loaded.
+     */
+    int maxAttempts() default 3;
+
+    /** More exception types to run again for, under the conditions of {@link #maxAttempts}. */
+    Class<? extends Throwable>[] retryFor() default {};
+
+    /** Declares the method safe to run again even if the failed attempt committed work or rolled nothing back. */
+    boolean repeatable() default false;
+
+    /** The name of the {@link io.keylock.KeyLockManager} bean. By default the only one, or the primary one. */
+    String manager() default "";
+}

@@ -1,0 +1,63 @@
+package io.keylock.spring;
+
+import java.lang.reflect.Method;
+import org.aopalliance.aop.Advice;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Pointcut;
+import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.core.Ordered;
+
+/** Puts {@link LockedMethod} into Spring's proxies. */
+final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
+    /** Outside transactions and caching at their default order. {@code @Async} always puts itself first. */
+    static final int ORDER = LOWEST_PRECEDENCE - 1000;
+
+    private final LockedMethods methods;
+    private final MethodInterceptor advice = this::invoke;
+    private final Pointcut pointcut;
+
+    KeyLockedAdvisor(LockedMethods methods) {
+        this.methods = methods;
+        StaticMethodMatcherPointcut locked = new StaticMethodMatcherPointcut() {
+            @Override
+            public boolean matches(Method method, Class<?> targetClass) {
+                return methods.find(method, targetClass) != null;
+            }
+        };
+        locked.setClassFilter(type -> !methods.of(type).isEmpty());
+        this.pointcut = locked;
+    }
+
+    @Override
+    public Pointcut getPointcut() {
+        return pointcut;
+    }
+
+    @Override
+    public Advice getAdvice() {
+        return advice;
+    }
+
+    @Override
+    public int getOrder() {
+        return ORDER;
+    }
+
+    private @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Object target = invocation.getThis();
+        Method method = invocation.getMethod();
+        LockedMethod locked = methods.find(method, target == null ? method.getDeclaringClass() : target.getClass());
+        if (locked == null) {
+            // The proxy chose this advice for another class of target, which has since been swapped.
+            return invocation.proceed();
+        }
+        // A second proceed() on one invocation would pass over the inner advice, and so run with no transaction.
+        ProxyMethodInvocation rest = (ProxyMethodInvocation) invocation;
+        return locked.call(
+                target, invocation.getArguments(), () -> rest.invocableClone().proceed());
+    }
+}

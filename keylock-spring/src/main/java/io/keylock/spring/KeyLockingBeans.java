@@ -1,0 +1,41 @@
+package io.keylock.spring;
+
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+
+/**
+ * The beans behind {@link EnableKeyLocking}. Spring imports a class once, however often it is asked for, so the advice
+ * is never doubled. They are made before the application's beans and must depend on none of them.
+ */
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+final class KeyLockingBeans {
+
+    private KeyLockingBeans() {}
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static LockedMethods keyLockedMethods(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new LockedMethods(beans, environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static KeyLockedAdvisor keyLockedAdvisor(LockedMethods methods) {
+        return new KeyLockedAdvisor(methods);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static StartUpCheck keyLockedStartUpCheck(ConfigurableListableBeanFactory beans, LockedMethods methods) {
+        return new StartUpCheck(beans, methods);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static TransactionListening keyLockTransactionListening(ConfigurableListableBeanFactory beans) {
+        return new TransactionListening(beans);
+    }
+}

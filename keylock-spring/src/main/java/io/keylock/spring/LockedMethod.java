@@ -1,0 +1,124 @@
+package io.keylock.spring;
+
+import io.keylock.KeyLock;
+import io.keylock.KeyLockManager;
+import io.keylock.jdbc.DeadlockRetry;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@link KeyLocked} does around a call: retry, then the lock, then the body. It knows nothing of how the call was
+ * intercepted.
+ */
+final class LockedMethod {
+
+    /** The rest of the call. It must start afresh each time, with all the advice that is inside the lock. */
+    interface Body {
+        @Nullable
+        Object run() throws Throwable;
+    }
+
+    private final Declaration declaration;
+    private final Managers managers;
+    private final MethodKeys keys;
+    private final DeadlockRetry retry;
+    private final boolean skipsWhenBusy;
+    private final @Nullable Object skippedResult;
+
+    /** Null leaves it to the manager. */
+    private final @Nullable Duration timeout;
+
+    /** Looked up late: this object is made while beans are, and the manager may depend on one of them. */
+    private volatile @Nullable KeyLockManager manager;
+
+    LockedMethod(Declaration declaration, KeyExpressions expressions, Timeouts timeouts, Managers managers) {
+        ResultRules.requireFinishedOnReturn(declaration);
+        this.declaration = declaration;
+        this.managers = managers;
+        this.keys = new MethodKeys(declaration, expressions);
+        this.retry = retryOf(declaration);
+        this.skipsWhenBusy = declaration.attributes().onBusy() == OnBusy.SKIP;
+        this.skippedResult = skipsWhenBusy ? ResultRules.skippedResult(declaration) : null;
+        Duration given = timeouts.of(declaration);
+        this.timeout = given == null && skipsWhenBusy ? Duration.ZERO : given;
+    }
+
+    Declaration declaration() {
+        return declaration;
+    }
+
+    /** Throws {@link KeyLockSetupException} if the context has no manager for this method. */
+    KeyLockManager manager() {
+        KeyLockManager found = manager;
+        if (found == null) {
+            found = managers.of(declaration);
+            manager = found;
+        }
+        return found;
+    }
+
+    @SuppressWarnings("NullAway") // On JDK 17 it cannot see, across jars, that the retry's result may be null.
+    @Nullable
+    Object call(@Nullable Object target, @Nullable Object[] arguments, Body body) throws Throwable {
+        // The keys are fixed before the first attempt, which may change the arguments.
+        return retry.call(new Call(keys.of(target, arguments), body));
+    }
+
+    private @Nullable KeyLock acquire(List<String> wanted) {
+        KeyLockManager locks = manager();
+        Duration wait = timeout != null ? timeout : locks.settings().waitTimeout();
+        if (wanted.size() == 1) {
+            String key = wanted.get(0);
+            return skipsWhenBusy ? locks.tryAcquire(key, wait).orElse(null) : locks.acquire(key, wait);
+        }
+        return skipsWhenBusy ? locks.tryAcquireAll(wanted, wait).orElse(null) : locks.acquireAll(wanted, wait);
+    }
+
+    private static DeadlockRetry retryOf(Declaration declaration) {
+        KeyLocked attributes = declaration.attributes();
+        if (attributes.maxAttempts() < 1) {
+            throw declaration.refused(
+                    "has maxAttempts = " + attributes.maxAttempts(), "Give 1 for no retry, or more for some.");
+        }
+        return DeadlockRetry.builder()
+                .maxAttempts(attributes.maxAttempts())
+                .retryFor(attributes.retryFor())
+                .repeatable(attributes.repeatable())
+                .build();
+    }
+
+    private final class Call implements DeadlockRetry.Work<@Nullable Object, Throwable> {
+        private final List<String> wanted;
+        private final Body body;
+        private boolean started;
+
+        Call(List<String> wanted, Body body) {
+            this.wanted = wanted;
+            this.body = body;
+        }
+
+        @Override
+        public @Nullable Object attempt() throws Throwable {
+            started = false;
+            KeyLock lock = acquire(wanted);
+            if (lock == null) {
+                return skippedResult;
+            }
+            try (lock) {
+                started = true;
+                return body.run();
+            }
+        }
+
+        @Override
+        public boolean started() {
+            return started;
+        }
+
+        @Override
+        public boolean mayRepeat() {
+            return !managers.anyKeyHeldByCurrentThread();
+        }
+    }
+}

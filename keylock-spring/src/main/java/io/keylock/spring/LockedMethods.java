@@ -1,0 +1,68 @@
+package io.keylock.spring;
+
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+
+/** The locked methods of one context. Each class is read, checked and has its expressions parsed once. */
+final class LockedMethods {
+    private static final OfClass NONE = new OfClass(Map.of(), Map.of());
+
+    private final Map<Class<?>, OfClass> classes = new ConcurrentHashMap<>();
+    private final Managers managers;
+    private final KeyExpressions expressions;
+    private final Timeouts timeouts;
+
+    LockedMethods(ConfigurableListableBeanFactory beans, Environment environment) {
+        this.managers = new Managers(beans);
+        this.expressions = new KeyExpressions(beans);
+        this.timeouts = new Timeouts(beans, environment);
+    }
+
+    /** Throws {@link KeyLockSetupException} if one of them cannot work. */
+    Collection<LockedMethod> of(Class<?> targetClass) {
+        return read(targetClass).byImplementation().values();
+    }
+
+    /** What a call of {@code invoked}, which may be an interface's or a bridge method, must lock. */
+    @Nullable
+    LockedMethod find(Method invoked, Class<?> targetClass) {
+        OfClass known = read(targetClass);
+        LockedMethod locked = known.byInvoked().get(invoked);
+        if (locked == null && !known.byImplementation().isEmpty()) {
+            locked = known.byImplementation().get(AopUtils.getMostSpecificMethod(invoked, targetClass));
+            if (locked != null) {
+                known.byInvoked().put(invoked, locked);
+            }
+        }
+        return locked;
+    }
+
+    private OfClass read(Class<?> targetClass) {
+        OfClass known = classes.get(targetClass);
+        if (known == null) {
+            // Not computeIfAbsent: reading loads classes and asks the bean factory, which has locks of its own.
+            Class<?> userClass = ClassUtils.getUserClass(targetClass);
+            known = userClass == targetClass ? parse(targetClass) : read(userClass);
+            classes.putIfAbsent(targetClass, known);
+        }
+        return known;
+    }
+
+    private OfClass parse(Class<?> beanClass) {
+        Map<Method, LockedMethod> methods = new LinkedHashMap<>();
+        for (Declaration declaration : Declaration.allOf(beanClass)) {
+            methods.put(declaration.method(), new LockedMethod(declaration, expressions, timeouts, managers));
+        }
+        return methods.isEmpty() ? NONE : new OfClass(methods, new ConcurrentHashMap<>());
+    }
+
+    private record OfClass(Map<Method, LockedMethod> byImplementation, Map<Method, LockedMethod> byInvoked) {}
+}

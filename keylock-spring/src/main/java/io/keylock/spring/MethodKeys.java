@@ -1,0 +1,93 @@
+package io.keylock.spring;
+
+import io.keylock.Keys;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.expression.EvaluationException;
+import org.springframework.util.ObjectUtils;
+
+/** Turns the arguments of a call into the keys that it locks. */
+final class MethodKeys {
+    private final Declaration declaration;
+    private final String type;
+    private final List<String> keyOfType;
+    private final boolean onePerElement;
+    private final String source;
+    private final KeyExpressions.@Nullable Parsed expression;
+
+    MethodKeys(Declaration declaration, KeyExpressions expressions) {
+        KeyLocked attributes = declaration.attributes();
+        this.declaration = declaration;
+        this.type = attributes.type();
+        try {
+            this.keyOfType = List.of(Keys.of(type));
+        } catch (IllegalArgumentException e) {
+            throw declaration.refused(
+                    "has type = \"" + type + "\", which is not a key type",
+                    "Use a short name of A-Z, a-z, 0-9, '_', '.' and '-', such as \"order\". What varies goes in key.",
+                    e);
+        }
+        this.onePerElement = !attributes.keys().isEmpty();
+        if (onePerElement && !attributes.key().isEmpty()) {
+            throw declaration.refused(
+                    "has both key and keys",
+                    "Keep key for one lock, or keys for one lock for each element of a collection.");
+        }
+        String text = onePerElement ? attributes.keys() : attributes.key();
+        this.source = (onePerElement ? "keys" : "key") + " = \"" + text + "\"";
+        this.expression = text.isEmpty() ? null : expressions.parse(declaration, source, text);
+    }
+
+    /** Throws {@link IllegalArgumentException} if the arguments give no usable key. */
+    List<String> of(@Nullable Object target, @Nullable Object[] arguments) {
+        if (expression == null) {
+            return keyOfType;
+        }
+        Object value;
+        try {
+            value = expression.evaluate(target, arguments);
+        } catch (EvaluationException e) {
+            throw unusable(e.getMessage(), e);
+        }
+        if (!onePerElement) {
+            return List.of(keyOf(value));
+        }
+        List<String> keys = new ArrayList<>();
+        for (Object element : elementsOf(value)) {
+            keys.add(keyOf(element));
+        }
+        return keys;
+    }
+
+    private String keyOf(@Nullable Object value) {
+        try {
+            return Keys.of(type, value);
+        } catch (IllegalArgumentException e) {
+            throw unusable(e.getMessage(), e);
+        }
+    }
+
+    private Iterable<?> elementsOf(@Nullable Object value) {
+        if (value instanceof Iterable<?> elements) {
+            return elements;
+        }
+        if (ObjectUtils.isArray(value)) {
+            return Arrays.asList(ObjectUtils.toObjectArray(value));
+        }
+        throw unusable(
+                "It needs a collection or an array, but got "
+                        + (value == null
+                                ? "null."
+                                : "a " + value.getClass().getTypeName() + ". For one lock, use key."),
+                null);
+    }
+
+    private IllegalArgumentException unusable(@Nullable String why, @Nullable Throwable cause) {
+        return new IllegalArgumentException(
+                KeyLockSetupException.subject(declaration.annotated()) + " did not run, because " + source
+                        + " gave no key. " + why,
+                cause);
+    }
+}

@@ -1,0 +1,61 @@
+package io.keylock.spring.boot;
+
+import io.keylock.InMemoryKeyLockManager;
+import io.keylock.KeyLockManager;
+import io.keylock.TransactionSection;
+import io.keylock.jdbc.SpringTransactionSection;
+import io.keylock.spring.EnableKeyLocking;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/**
+ * Turns on {@code @KeyLocked}, and provides a {@link KeyLockManager} and a {@link TransactionSection} unless the
+ * application has its own. Name this class only to exclude it, or to import it into a test slice.
+ */
+@AutoConfiguration(
+        afterName = {
+            // Boot 3.5
+            "org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration",
+            "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration",
+            "org.springframework.boot.autoconfigure.transaction.jta.JtaAutoConfiguration",
+            "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration",
+            // Boot 4
+            "org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration",
+            "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration",
+            "org.springframework.boot.transaction.jta.autoconfigure.JtaAutoConfiguration",
+            "org.springframework.boot.transaction.autoconfigure.TransactionAutoConfiguration"
+        })
+@EnableConfigurationProperties(KeyLockProperties.class)
+@EnableKeyLocking
+public final class KeyLockAutoConfiguration {
+
+    KeyLockAutoConfiguration() {}
+
+    /** A fallback, so that an application's own {@code ExclusiveSection} is the one injected under that type. */
+    @Bean
+    @Fallback
+    @ConditionalOnMissingBean
+    KeyLockManager keyLockManager(KeyLockProperties properties) {
+        return switch (Backend.named(properties.backend())) {
+            case MEMORY -> new InMemoryKeyLockManager(properties.settings());
+        };
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(PlatformTransactionManager.class)
+    TransactionSection keyLockTransactionSection(PlatformTransactionManager transactionManager) {
+        return new SpringTransactionSection(transactionManager);
+    }
+
+    @Bean
+    ManagerLifecycle keyLockManagerLifecycle(ConfigurableApplicationContext context, KeyLockProperties properties) {
+        return new ManagerLifecycle(context, properties.shutdownTimeout());
+    }
+}
