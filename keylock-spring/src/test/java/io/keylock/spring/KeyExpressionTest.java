@@ -73,6 +73,11 @@ class KeyExpressionTest {
             return held();
         }
 
+        @KeyLocked(type = "order", keys = "#ids.![{#tenant, #this}]")
+        public List<String> eachOfTenant(String tenant, List<Integer> ids) {
+            return held();
+        }
+
         @KeyLocked(type = "sku", keys = "#skus")
         public List<String> each(Object skus) {
             return held();
@@ -147,6 +152,7 @@ class KeyExpressionTest {
         Order order = new Order(7, List.of(new Line("x", 1), new Line("y", 0), new Line("z", 2)));
 
         assertThat(orders.eachLine(order)).containsExactly("sku:7:x", "sku:7:z");
+        assertThat(orders.eachOfTenant("acme", List.of(1, 2))).containsExactly("order:acme:1", "order:acme:2");
     }
 
     @Test

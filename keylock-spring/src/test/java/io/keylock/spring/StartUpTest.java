@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.keylock.spring.boot.BaseInAnotherPackage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,6 +45,13 @@ class StartUpTest {
     @Test
     void checksABeanThatIsNotMadeAtStartUp() {
         assertThat(refusalOf(LazyMistake.class)).hasMessageContaining("is final");
+    }
+
+    static class Heir extends BaseInAnotherPackage {}
+
+    @Test
+    void refusesAPackagePrivateMethodFromAnotherPackage() {
+        assertThat(refusalOf(Heir.class)).hasMessageContainingAll("work()", "package-private", "public or protected");
     }
 
     @Mistakes.Composed
