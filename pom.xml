@@ -16,6 +16,7 @@
     <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
     <module>keylock-spring</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

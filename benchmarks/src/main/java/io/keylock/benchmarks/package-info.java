@@ -1,0 +1,5 @@
+/** The command behind {@code benchmarks/run}. Each suite has a package of its own. */
+@NullMarked
+package io.keylock.benchmarks;
+
+import org.jspecify.annotations.NullMarked;
