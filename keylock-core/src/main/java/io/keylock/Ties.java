@@ -18,10 +18,10 @@ final class Ties implements Participant {
     private final Hold hold;
     private final List<Transaction> keptFor = new ArrayList<>(1);
 
-    /** A section began its own transaction, so its work need not be in the one that keeps the key. */
+    /** The latest section began its own transaction, so its work need not be in the one that keeps the key. */
     private boolean ranOwnTransaction;
 
-    /** The open section follows one whose work is uncommitted, and must stay in that transaction to see it. */
+    /** An earlier section's work is uncommitted, so later ones must stay in its transaction to see it. */
     private boolean mustJoin;
 
     Ties(Engine engine, TransactionScope scope, Hold hold) {
@@ -36,11 +36,16 @@ final class Ties implements Participant {
 
     /** A section opens on a key that is only kept. */
     void reopen() {
-        if (!keptFor.contains(scope.current())) {
+        Transaction joined = scope.current();
+        while (joined != null && !keptFor.contains(joined)) {
+            joined = joined.enclosing();
+        }
+        if (joined == null) {
             throw engine.failures().keptForAnotherTransaction(hold.key);
         }
         // The lock comes before the transaction, so a REQUIRES_NEW section shows itself only in beforeBegin.
-        mustJoin = !ranOwnTransaction;
+        mustJoin |= !ranOwnTransaction;
+        ranOwnTransaction = false;
         scope.watch(this);
     }
 
@@ -48,10 +53,12 @@ final class Ties implements Participant {
         scope.unwatch(this);
     }
 
-    void keepFor(Transaction transaction) {
-        if (!keptFor.contains(transaction)) {
-            transaction.enlist(this);
-            keptFor.add(transaction);
+    void keepFor(Transaction current) {
+        for (Transaction transaction = current; transaction != null; transaction = transaction.enclosing()) {
+            if (!keptFor.contains(transaction)) {
+                transaction.enlist(this);
+                keptFor.add(transaction);
+            }
         }
     }
 

@@ -30,12 +30,16 @@ public interface TransactionScope {
 
         /** Tells the participant of this transaction's commit and of its end. */
         void enlist(Participant participant);
+
+        /** An outer transaction on another resource, which work inside this one can still write to, or null. */
+        @Nullable
+        Transaction enclosing();
     }
 
     /** A held key's interest in transactions. */
     interface Participant {
 
-        /** A transaction that may write is about to begin. Throws to prevent it. */
+        /** A transaction that may write is about to suspend another on the same resource. Throws to prevent it. */
         void beforeBegin();
 
         /** Whether {@link #beforeCommit} has anything to check. If so, pending writes are flushed first. */

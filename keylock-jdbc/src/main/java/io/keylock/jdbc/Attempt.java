@@ -1,21 +1,23 @@
 package io.keylock.jdbc;
 
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionExecution;
 
 /**
  * What became of the transactions of one attempt at some work. Confined to its thread, where attempts may nest.
  *
- * <p>Only top-level transactions count: one that commits inside another, such as an audit record's, is by its own
- * declaration independent of the outcome.
+ * <p>Only top-level transactions count: one that commits inside another on the same resource, such as an audit
+ * record's, is by its own declaration independent of the outcome.
  */
 final class Attempt implements AutoCloseable {
     private static final ThreadLocal<@Nullable Attempt> INNERMOST = new ThreadLocal<>();
 
     private final @Nullable Attempt enclosing = INNERMOST.get();
 
-    /** The top-level transaction that has begun and whose end has not been reported. */
-    private @Nullable TransactionExecution running;
+    /** By resource, the top-level transactions that have begun and whose end has not been reported. */
+    private final Map<Object, TransactionExecution> running = new HashMap<>(4);
 
     private boolean rolledBack;
     private boolean mayHaveWritten;
@@ -32,11 +34,11 @@ final class Attempt implements AutoCloseable {
         return INNERMOST.get() != null;
     }
 
-    static void began(TransactionExecution transaction, boolean holdsResource) {
+    static void began(TransactionExecution transaction, @Nullable Object resource) {
         for (Attempt attempt = INNERMOST.get(); attempt != null; attempt = attempt.enclosing) {
-            if (attempt.running == null && holdsResource) {
-                attempt.running = transaction;
-            } else if (attempt.running == null) {
+            if (resource != null) {
+                attempt.running.putIfAbsent(resource, transaction);
+            } else if (attempt.running.isEmpty()) {
                 // Nothing takes back what is done in a resourceless one.
                 attempt.mayHaveWritten |= !transaction.isReadOnly();
             }
@@ -45,8 +47,7 @@ final class Attempt implements AutoCloseable {
 
     static void ended(TransactionExecution transaction, boolean surelyRolledBack) {
         for (Attempt attempt = INNERMOST.get(); attempt != null; attempt = attempt.enclosing) {
-            if (attempt.running == transaction) {
-                attempt.running = null;
+            if (attempt.running.values().remove(transaction)) {
                 attempt.rolledBack |= surelyRolledBack;
                 attempt.mayHaveWritten |= !surelyRolledBack && !transaction.isReadOnly();
             }
@@ -55,7 +56,7 @@ final class Attempt implements AutoCloseable {
 
     /** Whether it rolled a transaction back, and none of its others can have left anything in the database. */
     boolean wasUndone() {
-        return rolledBack && !mayHaveWritten && running == null;
+        return rolledBack && !mayHaveWritten && running.isEmpty();
     }
 
     @Override

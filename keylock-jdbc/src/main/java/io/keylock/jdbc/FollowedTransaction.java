@@ -2,11 +2,13 @@ package io.keylock.jdbc;
 
 import io.keylock.spi.TransactionScope;
 import io.keylock.spi.TransactionScope.Participant;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.support.ResourceTransactionManager;
@@ -23,11 +25,18 @@ import org.springframework.transaction.support.TransactionSynchronizationUtils;
 final class FollowedTransaction implements TransactionSynchronization, TransactionScope.Transaction {
     private static final ThreadLocal<@Nullable FollowedTransaction> TOP = new ThreadLocal<>();
 
-    private record Origin(PlatformTransactionManager manager, TransactionExecution execution) {}
+    private record Origin(PlatformTransactionManager manager, TransactionExecution execution) {
+        Object resource() {
+            return resourceOf(manager);
+        }
+    }
 
     private final @Nullable FollowedTransaction below = top();
     private final @Nullable Origin origin;
     private final List<Participant> enlisted = new ArrayList<>(0);
+
+    /** What its manager bound for it. Suspension by that manager unbinds this, and suspension by another does not. */
+    private final @Nullable Object bound;
 
     private boolean holdsResource;
     private boolean suspended;
@@ -36,12 +45,13 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
     /** Committed or rolled back. Spring still shows it as active while its callbacks run. */
     private boolean finished;
 
-    /** Its keys have been given back. */
+    /** Spring has let go of its synchronizations, and will not report it suspended. */
     private boolean completed;
 
     private FollowedTransaction(@Nullable Origin origin) {
         this.origin = origin;
         this.holdsResource = origin != null && origin.manager() instanceof ResourceTransactionManager;
+        this.bound = holdsResource ? boundNow() : null;
     }
 
     static @Nullable FollowedTransaction announce(PlatformTransactionManager manager, TransactionExecution execution) {
@@ -63,7 +73,7 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         }
         FollowedTransaction top = top();
         if (top != null && !top.suspended && !top.completed) {
-            return top.holdsResource() ? top : null;
+            return !top.finished && top.holdsResource() ? top : null;
         }
         return BoundResources.areTransactional() ? new FollowedTransaction(null).follow() : null;
     }
@@ -83,6 +93,21 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         return top != null && top.finished && !top.suspended && top.holdsResource && top.origin != null
                 ? top.origin.manager()
                 : null;
+    }
+
+    /** Whether a transaction that the manager begins now takes the place of an open one, instead of joining it. */
+    static boolean isOpenOn(PlatformTransactionManager manager) {
+        for (FollowedTransaction each = top(); each != null; each = each.below) {
+            if (!each.finished && (each.origin == null || each.origin.resource() == resourceOf(manager))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The key that the manager binds its transactions under: a DataSource or an EntityManagerFactory, say. */
+    static Object resourceOf(PlatformTransactionManager manager) {
+        return manager instanceof ResourceTransactionManager resources ? resources.getResourceFactory() : manager;
     }
 
     /** Flushes, then lets every key that the commit depends on object to it. */
@@ -118,6 +143,16 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         enlisted.add(participant);
     }
 
+    @Override
+    public @Nullable FollowedTransaction enclosing() {
+        for (FollowedTransaction outer = below; outer != null; outer = outer.below) {
+            if (!outer.finished && outer.bound != null && outer.bound == outer.boundNow()) {
+                return outer;
+            }
+        }
+        return null;
+    }
+
     /** First, so that after-commit listeners do not run under the keys. */
     @Override
     public int getOrder() {
@@ -148,6 +183,7 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         if (holdsResource && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
             Watchers.all().forEach(Participant::afterCommit);
         }
+        giveKeysBack();
     }
 
     @Override
@@ -157,9 +193,36 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         if (origin == null) {
             forget();
         }
+        if (status == STATUS_UNKNOWN
+                && !commitSent
+                && !(enlisted.isEmpty() && Watchers.all().isEmpty())) {
+            rollBack();
+        }
+        giveKeysBack();
+    }
+
+    private void giveKeysBack() {
         for (int i = enlisted.size() - 1; i >= 0; i--) {
             enlisted.remove(i).afterEnd(this);
         }
+    }
+
+    /**
+     * After a TransactionException from a synchronization Spring neither commits nor rolls back. Turning autocommit back
+     * on would then commit, unchecked and after the keys are gone.
+     */
+    private void rollBack() {
+        if (bound instanceof ConnectionHolder holder) {
+            try {
+                holder.getConnection().rollback();
+            } catch (SQLException broken) {
+                // A connection that cannot roll back cannot commit either, and the caller already has its exception.
+            }
+        }
+    }
+
+    private @Nullable Object boundNow() {
+        return origin == null ? null : TransactionSynchronizationManager.getResource(origin.resource());
     }
 
     private FollowedTransaction follow() {

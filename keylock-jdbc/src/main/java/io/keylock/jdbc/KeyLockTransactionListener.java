@@ -41,7 +41,7 @@ public final class KeyLockTransactionListener implements TransactionExecutionLis
 
     @Override
     public void beforeBegin(TransactionExecution transaction) {
-        if (transaction.isNewTransaction() && !transaction.isReadOnly()) {
+        if (transaction.isNewTransaction() && !transaction.isReadOnly() && FollowedTransaction.isOpenOn(manager)) {
             Watchers.all().forEach(Participant::beforeBegin);
         }
     }
@@ -50,14 +50,16 @@ public final class KeyLockTransactionListener implements TransactionExecutionLis
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable beginFailure) {
         if (transaction.isNewTransaction() && beginFailure == null) {
             FollowedTransaction followed = FollowedTransaction.announce(manager, transaction);
-            Attempt.began(transaction, followed != null && followed.holdsResource());
+            Attempt.began(
+                    transaction,
+                    followed != null && followed.holdsResource() ? FollowedTransaction.resourceOf(manager) : null);
         }
     }
 
     @Override
     public void beforeCommit(TransactionExecution transaction) {
-        // A savepoint's release is reported as a commit, and so is a JPA transaction that can only roll back.
-        if (!transaction.isNewTransaction() || transaction.isRollbackOnly()) {
+        // A savepoint's release is reported as a commit.
+        if (!transaction.isNewTransaction()) {
             return;
         }
         FollowedTransaction followed = FollowedTransaction.announcedAs(transaction);
@@ -90,7 +92,9 @@ public final class KeyLockTransactionListener implements TransactionExecutionLis
     }
 
     private static void flush(TransactionExecution transaction) {
-        if (!transaction.isReadOnly() && transaction instanceof TransactionStatus status) {
+        if (!transaction.isReadOnly()
+                && !transaction.isRollbackOnly()
+                && transaction instanceof TransactionStatus status) {
             status.flush();
         }
     }

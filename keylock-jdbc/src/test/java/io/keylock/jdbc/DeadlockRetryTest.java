@@ -19,6 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.batch.support.transaction.ResourcelessTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class DeadlockRetryTest extends TransactionScenario {
@@ -134,6 +137,40 @@ class DeadlockRetryTest extends TransactionScenario {
                 DeadlockRetry.builder().retryFor(RuntimeException.class).build();
         assertThatThrownBy(() -> transactions.withRetry(anyFailure).run(() -> db.increment(1)))
                 .hasRootCauseMessage("reply lost");
+        assertThat(db.committed(1)).isOne();
+    }
+
+    @Test
+    void neverRepeatsACommitOnAnotherDatabase() {
+        open(new Database(Access.JDBC));
+        try (Database second = new Database(Access.JDBC)) {
+            SpringTransactionSection elsewhere = new SpringTransactionSection(second.transactionManager);
+            assertThat(attemptsOf(
+                            retry,
+                            () -> transactions.run(() -> {
+                                elsewhere.run(() -> second.increment(1));
+                                fail();
+                            })))
+                    .isOne();
+        }
+    }
+
+    @Test
+    void neverRepeatsACommitThatSpringReportsAsAnUnexpectedRollback() {
+        open(new Database(Access.JDBC));
+        DeadlockRetry anyFailure =
+                DeadlockRetry.builder().retryFor(RuntimeException.class).build();
+        assertThatThrownBy(() -> transactions.withRetry(anyFailure).run(() -> {
+                    db.increment(1);
+                    TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                        @Override
+                        public void beforeCommit(boolean readOnly) {
+                            new TransactionTemplate(db.transactionManager)
+                                    .executeWithoutResult(status -> status.setRollbackOnly());
+                        }
+                    });
+                }))
+                .isInstanceOf(UnexpectedRollbackException.class);
         assertThat(db.committed(1)).isOne();
     }
 

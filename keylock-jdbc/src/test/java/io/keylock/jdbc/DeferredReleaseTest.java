@@ -81,6 +81,35 @@ class DeferredReleaseTest extends TransactionScenario {
 
     @ParameterizedTest
     @EnumSource
+    void refusesItAlsoWhenAnEarlierSectionHadItsOwnTransaction(Access access) {
+        Runnable own =
+                () -> locks.run("k", () -> section(PROPAGATION_REQUIRES_NEW).run(() -> db.increment(1)));
+        open(new Database(access)).run(() -> {
+            own.run();
+            locks.run("k", () -> db.increment(1));
+            assertThatThrownBy(own::run).isInstanceOf(KeyLockDeadlockException.class);
+        });
+        assertThat(db.committed(1)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void keepsTheKeyForAnOuterTransactionOnAnotherDatabase(Access access) {
+        try (Database second = new Database(Access.JDBC)) {
+            SpringTransactionSection elsewhere = new SpringTransactionSection(second.transactionManager);
+            open(new Database(access)).run(() -> {
+                elsewhere.run(() -> locks.run("k", () -> db.increment(1)));
+                assertThat(locks.isHeldByCurrentThread("k")).isTrue();
+                elsewhere.run(() -> locks.run("k", () -> db.increment(1)));
+                locks.run("k", () -> elsewhere.run(() -> second.increment(1)));
+            });
+            assertThat(db.committed(1)).isEqualTo(2);
+            assertThat(second.committed(1)).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void allowsSectionsThatEachRunTheirOwnTransactionInsideAnOuterOne(Access access) {
         open(new Database(access)).run(() -> {
             for (int i = 0; i < 3; i++) {
@@ -121,7 +150,7 @@ class DeferredReleaseTest extends TransactionScenario {
             committedUnderTheLock.add(db.committed(2));
         });
         open(new Database(access)).run(() -> {
-            db.increment(1);
+            locks.run("k", () -> db.increment(1));
             TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
                 @Override
                 public void afterCommit() {
@@ -138,7 +167,8 @@ class DeferredReleaseTest extends TransactionScenario {
     @EnumSource
     void freesTheKeyWhenASynchronizationBreaksTheCommit(Access access) {
         open(new Database(access));
-        db.transactionManager.setRollbackOnCommitFailure(true);
+        // Without this JPA leaks its transaction, and JDBC commits it as it turns autocommit back on.
+        db.transactionManager.setRollbackOnCommitFailure(access == Access.JPA);
         assertThatThrownBy(() -> transactions.run(() -> {
                     locks.run("k", () -> db.increment(1));
                     TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
