@@ -16,6 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
@@ -86,24 +87,36 @@ interface EveryWaitEnds {
 
     @OnBothSides
     default void aReleaseThatRacesWithAnArrivalStillWakesIt(Side side, Stage stage) {
-        for (int round = 0; round < 200; round++) {
-            KeyLock lock = stage.locks().acquire(KEY, FOR_EVER);
-            AtomicBoolean arriving = new AtomicBoolean();
-            Task<Boolean> waiter = stage.start("waiter", () -> {
-                arriving.set(true);
-                return stage.locks(side).run(KEY, () -> true);
-            });
-            while (!arriving.get()) {
+        // Two threads in lockstep: nobody else comes by, so a lost wake-up is not made good by a later release.
+        AtomicInteger begun = new AtomicInteger();
+        AtomicInteger served = new AtomicInteger();
+        AtomicBoolean over = new AtomicBoolean();
+        Task<Boolean> arriver = stage.start("arriver", () -> {
+            while (!over.get()) {
+                if (begun.get() > served.get()) {
+                    stage.locks(side).run(KEY, () -> {});
+                    served.incrementAndGet();
+                }
                 Thread.onSpinWait();
             }
-            // Each round releases a little later in the waiter's way into the queue.
-            for (int spin = 0; spin < round * 4; spin++) {
-                Thread.onSpinWait();
-            }
-            lock.close();
-            // Nobody else comes by, so a lost wake-up is not made good by a later release.
-            waiter.join();
+        });
+
+        long start = System.nanoTime();
+        try {
+            do {
+                KeyLock lock = stage.locks().acquire(KEY, FOR_EVER);
+                int round = begun.incrementAndGet();
+                // Each round releases at another point of the other thread's way into the queue.
+                for (int spin = round % (2 << (round % 10)); spin > 0; spin--) {
+                    Thread.onSpinWait();
+                }
+                lock.close();
+                Patience.spinUntil("the arriver is woken", () -> served.get() == round || arriver.isDone());
+            } while (System.nanoTime() - start < Duration.ofMillis(500).toNanos());
+        } finally {
+            over.set(true);
         }
+        arriver.join();
     }
 
     @OnBothSides
@@ -149,6 +162,28 @@ interface EveryWaitEnds {
 
             first.join();
             second.join();
+        }
+    }
+
+    @Test
+    default void aHolderOvertakesAWaiterOnlyABoundedNumberOfTimes(Stage stage) {
+        for (int round = 0; round < 10; round++) {
+            AtomicBoolean served = new AtomicBoolean();
+            KeyLock lock = stage.locks().acquire(KEY, FOR_EVER);
+            Task<Boolean> waiter = stage.startWaiter(
+                    Side.SAME_MANAGER, KEY, () -> stage.locks().run(KEY, () -> served.getAndSet(true)));
+
+            int overtaken = 0;
+            for (; !served.get() && overtaken < 100; overtaken++) {
+                // Time for the waiter to fall asleep again, so that each release finds it at its slowest.
+                waiter.allow(Duration.ofMillis(5));
+                lock.close();
+                lock = stage.locks().acquire(KEY, FOR_EVER);
+            }
+            lock.close();
+
+            waiter.join();
+            assertTrue(overtaken < 100, "The waiter got its turn only when the holder stopped");
         }
     }
 

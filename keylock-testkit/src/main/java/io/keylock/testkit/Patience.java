@@ -15,6 +15,15 @@ final class Patience {
         eventually(() -> assertTrue(condition.getAsBoolean(), () -> "Gave up waiting until " + what));
     }
 
+    /** For races that a sleep between rounds would make too rare. */
+    static void spinUntil(String what, BooleanSupplier condition) {
+        long start = System.nanoTime();
+        while (!condition.getAsBoolean()) {
+            assertTrue(System.nanoTime() - start < LIMIT.toNanos(), () -> "Gave up waiting until " + what);
+            Thread.onSpinWait();
+        }
+    }
+
     static void eventually(Runnable assertion) {
         long start = System.nanoTime();
         while (true) {

@@ -7,6 +7,7 @@ import static io.keylock.testkit.Stage.THIRD_KEY;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.fail;
 
 import io.keylock.KeyLock;
 import io.keylock.KeyLockDeadlockException;
@@ -130,6 +131,23 @@ interface ReentrantPerThread {
 
         stage.assertFree(KEY);
         counter.assertIs(2);
+    }
+
+    /** The order of a method that has both a lock and {@code REQUIRES_NEW}: the lock comes first. */
+    @Test
+    default void aSectionOnAKeptKeyIsRefusedANewTransaction(Stage stage) {
+        Counter counter = stage.newCounter();
+        Instance home = stage.home();
+        Runnable inNewTransaction = () -> home.inTransaction(Propagation.REQUIRES_NEW, inner -> fail("It began"));
+
+        home.transactions().run(() -> {
+            stage.locks().run(KEY, () -> counter.increment(home));
+            assertThrows(KeyLockDeadlockException.class, () -> stage.locks().run(KEY, inNewTransaction));
+            stage.assertBusy(KEY);
+        });
+
+        stage.assertFree(KEY);
+        counter.assertIs(1);
     }
 
     @Test
