@@ -17,6 +17,7 @@
     <module>keylock-jdbc</module>
     <module>keylock-spring</module>
     <module>benchmarks</module>
+    <module>examples/reservation</module>
   </modules>
 
   <properties>

@@ -1,0 +1,56 @@
+package io.keylock.examples.reservation.domain;
+
+import jakarta.persistence.CollectionTable;
+import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.GeneratedValue;
+import jakarta.persistence.GenerationType;
+import jakarta.persistence.Id;
+import jakarta.persistence.JoinColumn;
+import jakarta.persistence.MapKeyColumn;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The stock promised to one order. A unique index allows one for each order id. */
+@Entity
+public class Reservation {
+    @Id
+    @GeneratedValue(strategy = GenerationType.IDENTITY)
+    private @Nullable Long id;
+
+    private String orderId;
+
+    @ElementCollection
+    @CollectionTable(name = "reservation_line", joinColumns = @JoinColumn(name = "reservation_id"))
+    @MapKeyColumn(name = "sku")
+    @Column(name = "quantity")
+    private Map<String, Integer> lines;
+
+    @SuppressWarnings("NullAway.Init") // JPA fills the fields.
+    protected Reservation() {}
+
+    Reservation(ReservationRequest request) {
+        this.orderId = request.orderId();
+        this.lines = new HashMap<>(request.lines());
+    }
+
+    public long id() {
+        return Objects.requireNonNull(id, "Not saved yet");
+    }
+
+    /** The quantity of each SKU. */
+    public Map<String, Integer> lines() {
+        return Map.copyOf(lines);
+    }
+
+    /** Answers a later request for this order: with this reservation if it asks for the same, else with a conflict. */
+    ReservationResult replayFor(ReservationRequest request) {
+        if (!lines().equals(request.lines())) {
+            throw new ReservationConflictException(orderId);
+        }
+        return new ReservationResult(id(), false);
+    }
+}

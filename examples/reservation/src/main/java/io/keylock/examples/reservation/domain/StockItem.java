@@ -1,0 +1,39 @@
+package io.keylock.examples.reservation.domain;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+
+/** How much of one article there is, and how much of that is promised to orders. */
+@Entity
+public class StockItem {
+    @Id
+    private String sku;
+
+    private int onHand;
+    private int reserved;
+
+    @SuppressWarnings("NullAway.Init") // JPA fills the fields.
+    protected StockItem() {}
+
+    public StockItem(String sku, int onHand) {
+        this.sku = sku;
+        this.onHand = onHand;
+    }
+
+    public String sku() {
+        return sku;
+    }
+
+    public int reserved() {
+        return reserved;
+    }
+
+    void reserve(int quantity) {
+        int available = onHand - reserved;
+        if (quantity > available) {
+            throw new StockUnavailableException(
+                    "Asked for " + quantity + " of " + sku + ", but only " + available + " are available");
+        }
+        reserved += quantity;
+    }
+}
