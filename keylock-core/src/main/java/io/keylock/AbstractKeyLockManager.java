@@ -26,7 +26,11 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     @Override
     public <T extends @Nullable Object> T run(String key, Supplier<T> body) {
         requireNonNull(body, "body");
-        Hold hold = enter(key, defaultWaitNanos);
+        int slot = KeyTable.slotOf(Keys.check(key));
+        Hold hold = engine.enterIfFree(slot, key);
+        if (hold == null) {
+            hold = enterSlowly(key);
+        }
         T result;
         try {
             result = body.get();
@@ -34,7 +38,7 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
             leaveAfter(failure, hold);
             throw failure;
         }
-        engine.leave(hold);
+        engine.leave(slot, hold);
         return result;
     }
 
@@ -42,14 +46,18 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     @Override
     public void run(String key, Runnable body) {
         requireNonNull(body, "body");
-        Hold hold = enter(key, defaultWaitNanos);
+        int slot = KeyTable.slotOf(Keys.check(key));
+        Hold hold = engine.enterIfFree(slot, key);
+        if (hold == null) {
+            hold = enterSlowly(key);
+        }
         try {
             body.run();
         } catch (Throwable failure) {
             leaveAfter(failure, hold);
             throw failure;
         }
-        engine.leave(hold);
+        engine.leave(slot, hold);
     }
 
     @Override
@@ -114,12 +122,16 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
         return engine.awaitNoHolder(grace);
     }
 
+    private Hold enterSlowly(String key) {
+        return requireNonNull(engine.enter(key, new Deadline(defaultWaitNanos), false));
+    }
+
     private Hold enter(String key, long waitNanos) {
         return requireNonNull(enter(key, waitNanos, false));
     }
 
     private @Nullable Hold enter(String key, long waitNanos, boolean busyIsAnAnswer) {
-        Hold hold = engine.enterIfFree(Keys.check(key));
+        Hold hold = engine.enterIfFree(KeyTable.slotOf(Keys.check(key)), key);
         return hold != null ? hold : engine.enter(key, new Deadline(waitNanos), busyIsAnAnswer);
     }
 

@@ -30,13 +30,28 @@ final class Engine {
 
     /** The tuned path: a free key outside any transaction. Null means that {@link #enter} must decide. */
     @Nullable
-    Hold enterIfFree(String key) {
+    Hold enterIfFree(int slot, String key) {
         Thread thread = Thread.currentThread();
         if (thread.isInterrupted() || (scope != null && !scope.isIdle())) {
             return null;
         }
         Hold hold = new Hold(key, thread);
-        return table.tryAdd(hold) && admit(hold) ? hold : null;
+        if (!table.tryAdd(slot, hold)) {
+            return null;
+        }
+        // A closed manager has no time, so one read answers both questions.
+        int now = watchdog.peek();
+        hold.since = now;
+        return now != 0 || admit(hold) ? hold : null;
+    }
+
+    /** The tuned way out, for a hold that met neither re-entry nor a transaction. Otherwise {@link #leave}. */
+    void leave(int slot, Hold hold) {
+        if (hold.depth == 1 && hold.ties == null && (scope == null || scope.isIdle())) {
+            locks.release(slot, hold);
+        } else {
+            leave(hold);
+        }
     }
 
     /** Takes the key or enters it again. If it stays busy: null if that is an answer, otherwise an exception. */
@@ -97,7 +112,7 @@ final class Engine {
     }
 
     void free(Hold hold) {
-        locks.release(hold);
+        locks.release(KeyTable.slotOf(hold.key), hold);
     }
 
     @Nullable
@@ -142,7 +157,7 @@ final class Engine {
     /** Asks after the hold is in the table, so that a close either sees the hold or is seen by it. */
     private boolean admit(Hold hold) {
         if (locks.isClosed()) {
-            locks.release(hold);
+            locks.release(KeyTable.slotOf(hold.key), hold);
             return false;
         }
         hold.since = watchdog.now();

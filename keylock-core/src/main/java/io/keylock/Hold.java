@@ -27,4 +27,8 @@ final class Hold {
         this.key = key;
         this.thread = thread;
     }
+
+    boolean isFor(String other) {
+        return key.hashCode() == other.hashCode() && key.equals(other);
+    }
 }

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,142 +13,181 @@ import org.jspecify.annotations.Nullable;
 /**
  * The set of held keys, at most one {@link Hold} for each. A free key costs one compare-and-set in and one out.
  *
- * <p>A slot is in one of three states:
+ * <p>A slot is in one of four states, and goes from one to another only by compare-and-set:
  *
  * <ul>
  *   <li>null: none of its keys is held;
- *   <li>a hold: exactly that key is held. Every way into and out of this state is a compare-and-set;
- *   <li>a bucket: two of its keys were held at once. The bucket's monitor guards its map, and is never held while
- *       blocking. Whoever empties it clears the slot inside the monitor, so a bucket that is empty is out of use.
+ *   <li>a hold: exactly that key is held;
+ *   <li>an array of a few holds, which is never changed, only replaced;
+ *   <li>a crowd: more were held at once. Its monitor guards its map, and is never held while blocking. Whoever empties
+ *       it clears the slot inside the monitor, so a crowd that is empty is out of use.
  * </ul>
  *
- * <p>The array never grows, and an emptied bucket takes its map with it, so memory returns.
+ * <p>The table never grows, and an emptied crowd takes its map with it, so memory returns.
  */
 final class KeyTable {
-    private static final int SLOTS = 4096;
+    /** 256 KB. With fewer, threads on unrelated keys keep taking each other's cache lines. */
+    private static final int SLOTS = 1 << 16;
+
+    private static final int FEW = 8;
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
 
     private final @Nullable Object[] slots = new Object[SLOTS];
 
+    /** The low half of the hash code, which leaves the high half to tell keys apart in a crowd's map. */
+    static int slotOf(String key) {
+        return key.hashCode() & (SLOTS - 1);
+    }
+
+    /** As {@link #tryAdd(Hold)}, for a slot that is most likely empty. */
+    boolean tryAdd(int slot, Hold hold) {
+        return swap(slot, null, hold) || tryAdd(hold);
+    }
+
     /** Adds the hold unless its key is held. */
     boolean tryAdd(Hold hold) {
-        int index = indexOf(hold.key);
-        return (read(index) == null && swap(index, null, hold)) || tryAddBesideOthers(index, hold);
+        int slot = slotOf(hold.key);
+        while (true) {
+            Object entry = read(slot);
+            if (entry instanceof Crowd crowd) {
+                synchronized (crowd) {
+                    if (!crowd.holds.isEmpty()) {
+                        return crowd.holds.putIfAbsent(hold.key, hold) == null;
+                    }
+                }
+            } else if (find(entry, hold.key) != null) {
+                return false;
+            } else if (swap(slot, entry, with(entry, hold))) {
+                return true;
+            }
+        }
     }
 
     /** Removes a hold that is in the table. */
-    void remove(Hold hold) {
-        int index = indexOf(hold.key);
-        if (!swap(index, hold, null)) {
-            bucketAt(index).remove(index, hold);
+    void remove(int slot, Hold hold) {
+        if (!swap(slot, hold, null)) {
+            exchange(slot, hold, null);
         }
     }
 
     /** Passes a key from a hold that is in the table to the next, without a moment in which it is free. */
     void replace(Hold hold, Hold next) {
-        int index = indexOf(hold.key);
-        if (!swap(index, hold, next)) {
-            bucketAt(index).put(next);
-        }
+        exchange(slotOf(hold.key), hold, next);
     }
 
     @Nullable
     Hold get(String key) {
-        Object entry = read(indexOf(key));
-        if (entry instanceof Bucket bucket) {
-            return bucket.get(key);
-        }
-        return entry instanceof Hold hold && hold.key.equals(key) ? hold : null;
+        Object entry = read(slotOf(key));
+        return entry instanceof Crowd crowd ? crowd.get(key) : find(entry, key);
     }
 
     /** Misses no hold that is in the table for the whole call. */
     List<Hold> holds() {
         List<Hold> holds = new ArrayList<>();
-        for (int index = 0; index < SLOTS; index++) {
-            Object entry = read(index);
-            if (entry instanceof Bucket bucket) {
-                bucket.copyTo(holds);
-            } else if (entry instanceof Hold hold) {
+        for (int slot = 0; slot < SLOTS; slot++) {
+            Object entry = read(slot);
+            if (entry instanceof Hold hold) {
                 holds.add(hold);
+            } else if (entry instanceof Hold[] few) {
+                holds.addAll(Arrays.asList(few));
+            } else if (entry instanceof Crowd crowd) {
+                crowd.copyTo(holds);
             }
         }
         return holds;
     }
 
     boolean isEmpty() {
-        for (int index = 0; index < SLOTS; index++) {
-            if (read(index) != null) {
+        for (int slot = 0; slot < SLOTS; slot++) {
+            if (read(slot) != null) {
                 return false;
             }
         }
         return true;
     }
 
-    private boolean tryAddBesideOthers(int index, Hold hold) {
+    private void exchange(int slot, Hold hold, @Nullable Hold next) {
         while (true) {
-            Object entry = read(index);
-            if (entry instanceof Bucket bucket) {
-                synchronized (bucket) {
-                    if (!bucket.holds.isEmpty()) {
-                        return bucket.holds.putIfAbsent(hold.key, hold) == null;
-                    }
-                }
-            } else if (entry instanceof Hold other) {
-                if (other.key.equals(hold.key)) {
-                    return false;
-                }
-                if (swap(index, other, new Bucket(other, hold))) {
-                    return true;
-                }
-            } else if (swap(index, null, hold)) {
-                return true;
+            Object entry = read(slot);
+            if (entry instanceof Crowd crowd) {
+                crowd.exchange(slot, hold, next);
+                return;
+            }
+            if (entry != hold && !(entry instanceof Hold[])) {
+                throw new AssertionError("A held key is missing from its slot");
+            }
+            if (swap(slot, entry, entry instanceof Hold[] few ? exchanged(few, hold, next) : next)) {
+                return;
             }
         }
     }
 
-    /** For a slot known to contain a hold that is not alone in it. */
-    private Bucket bucketAt(int index) {
-        if (read(index) instanceof Bucket bucket) {
-            return bucket;
+    private static @Nullable Hold find(@Nullable Object entry, String key) {
+        if (entry instanceof Hold[] few) {
+            for (Hold hold : few) {
+                if (hold.isFor(key)) {
+                    return hold;
+                }
+            }
         }
-        throw new AssertionError("A held key is missing from its slot");
+        return entry instanceof Hold hold && hold.isFor(key) ? hold : null;
     }
 
-    private @Nullable Object read(int index) {
-        return SLOT.getVolatile(slots, index);
+    private Object with(@Nullable Object entry, Hold hold) {
+        if (entry instanceof Hold[] few) {
+            Hold[] more = Arrays.copyOf(few, few.length + 1);
+            more[few.length] = hold;
+            return more.length > FEW ? new Crowd(more) : more;
+        }
+        return entry instanceof Hold other ? new Hold[] {other, hold} : hold;
     }
 
-    private boolean swap(int index, @Nullable Object expected, @Nullable Object next) {
-        return SLOT.compareAndSet(slots, index, expected, next);
+    private static Object exchanged(Hold[] few, Hold hold, @Nullable Hold next) {
+        int index = 0;
+        while (few[index] != hold) {
+            index++;
+        }
+        if (next == null && few.length == 2) {
+            return few[1 - index];
+        }
+        Hold[] copy = Arrays.copyOf(few, next == null ? few.length - 1 : few.length);
+        if (index < copy.length) {
+            copy[index] = next == null ? few[copy.length] : next;
+        }
+        return copy;
     }
 
-    private static int indexOf(String key) {
-        int hash = key.hashCode();
-        return (hash ^ (hash >>> 16)) & (SLOTS - 1);
+    private @Nullable Object read(int slot) {
+        return SLOT.getVolatile(slots, slot);
     }
 
-    private final class Bucket {
+    private boolean swap(int slot, @Nullable Object expected, @Nullable Object next) {
+        return SLOT.compareAndSet(slots, slot, expected, next);
+    }
+
+    private final class Crowd {
         /** Keys with equal hash codes stay cheap, since a HashMap keeps them in a tree. */
         @GuardedBy("this")
-        final Map<String, Hold> holds = new HashMap<>(4);
+        final Map<String, Hold> holds = new HashMap<>();
 
-        Bucket(Hold first, Hold second) {
-            holds.put(first.key, first);
-            holds.put(second.key, second);
+        Crowd(Hold[] first) {
+            for (Hold hold : first) {
+                holds.put(hold.key, hold);
+            }
         }
 
         synchronized @Nullable Hold get(String key) {
             return holds.get(key);
         }
 
-        synchronized void put(Hold hold) {
-            holds.put(hold.key, hold);
-        }
-
-        synchronized void remove(int index, Hold hold) {
+        synchronized void exchange(int slot, Hold hold, @Nullable Hold next) {
+            if (next != null) {
+                holds.put(next.key, next);
+                return;
+            }
             holds.remove(hold.key);
             if (holds.isEmpty()) {
-                swap(index, this, null);
+                swap(slot, this, null);
             }
         }
 

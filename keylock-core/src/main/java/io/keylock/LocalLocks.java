@@ -5,7 +5,7 @@ import io.keylock.WaitQueue.Waiter;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +23,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalLocks {
     private static final long PATIENCE_NANOS = 1_000_000;
+    private static final AtomicIntegerFieldUpdater<LocalLocks> WAITING =
+            AtomicIntegerFieldUpdater.newUpdater(LocalLocks.class, "waiting");
 
     private final KeyTable table;
     private final WaitGraph graph;
     private final Map<String, WaitQueue> queues = new ConcurrentHashMap<>();
 
     /** Never less than the waiters in all queues. While it is zero, a release looks no further. */
-    private final AtomicInteger waiting = new AtomicInteger();
+    private volatile int waiting;
 
     private volatile boolean closed;
 
@@ -61,7 +63,7 @@ final class LocalLocks {
         } finally {
             graph.remove(waiter);
             queue.leave(waiter);
-            waiting.decrementAndGet();
+            WAITING.decrementAndGet(this);
             taken |= waiter.granted;
             if (!taken) {
                 queue.wakeFirst();
@@ -73,21 +75,29 @@ final class LocalLocks {
         return taken;
     }
 
-    void release(Hold hold) {
+    void release(int slot, Hold hold) {
         WaitQueue queue = queueOf(hold.key);
         if (queue != null && queue.isOverdue(PATIENCE_NANOS) && queue.handOver(hold, table)) {
             return;
         }
-        table.remove(hold);
-        queue = queueOf(hold.key);
-        if (queue != null) {
-            queue.wakeFirst();
+        table.remove(slot, hold);
+        // A queue that still has a waiter is still the key's queue.
+        if (queue == null || !queue.wakeFirst()) {
+            queue = queueOf(hold.key);
+            if (queue != null) {
+                queue.wakeFirst();
+            }
         }
     }
 
     int waitersFor(String key) {
         WaitQueue queue = queueOf(key);
         return queue == null ? 0 : queue.size();
+    }
+
+    /** Whether nothing is left of any wait. */
+    boolean isQuiet() {
+        return waiting == 0 && queues.isEmpty() && graph.isEmpty();
     }
 
     boolean isClosed() {
@@ -114,7 +124,7 @@ final class LocalLocks {
     }
 
     private WaitQueue join(Waiter waiter) {
-        waiting.incrementAndGet();
+        WAITING.incrementAndGet(this);
         while (true) {
             WaitQueue queue = queues.computeIfAbsent(waiter.hold.key, key -> new WaitQueue(() -> queues.remove(key)));
             if (queue.join(waiter)) {
@@ -124,6 +134,6 @@ final class LocalLocks {
     }
 
     private @Nullable WaitQueue queueOf(String key) {
-        return waiting.get() == 0 ? null : queues.get(key);
+        return waiting == 0 ? null : queues.get(key);
     }
 }

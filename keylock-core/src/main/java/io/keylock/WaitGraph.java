@@ -34,6 +34,10 @@ final class WaitGraph {
         waiting.remove(waiter.hold.thread);
     }
 
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
     void wakeAll() {
         waiting.values().forEach(Waiter::wake);
     }

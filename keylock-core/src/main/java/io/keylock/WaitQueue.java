@@ -96,11 +96,13 @@ final class WaitQueue {
         return true;
     }
 
-    void wakeFirst() {
+    /** False if nobody waits here. */
+    boolean wakeFirst() {
         Waiter waiter = first;
         if (waiter != null && !waiter.woken) {
             waiter.wake();
         }
+        return waiter != null;
     }
 
     synchronized int size() {

@@ -34,6 +34,11 @@ final class Watchdog {
         this.table = table;
     }
 
+    /** The coarse time, or zero if the thread is not running or this is closed. */
+    int peek() {
+        return time;
+    }
+
     /** The coarse time. Call it once the hold is in the table. */
     int now() {
         int now = time;
@@ -47,6 +52,7 @@ final class Watchdog {
 
     synchronized void close() {
         closed = true;
+        time = ASLEEP;
         LockSupport.unpark(thread);
     }
 

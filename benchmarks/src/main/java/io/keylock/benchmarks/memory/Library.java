@@ -15,7 +15,7 @@ public enum Library {
     COUNTED_MAP,
     JKEYLOCKMANAGER;
 
-    /** As many as KeyLock's table has slots. */
+    /** Four for each key of a thread, so that few keys share one. */
     private static final int STRIPES = 4096;
 
     String subject() {
