@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +34,7 @@ class LocalLocksTest {
 
             assertThat(second.get(20, SECONDS)).isTrue();
             while (!locks.isQuiet() || !table.isEmpty()) {
-                Thread.yield();
+                LockSupport.parkNanos(50_000);
             }
         }
     }
@@ -49,7 +50,7 @@ class LocalLocksTest {
         });
         new Thread(task).start();
         while (locks.waitersFor(KEY) < place) {
-            Thread.yield();
+            LockSupport.parkNanos(50_000);
         }
         return task;
     }
