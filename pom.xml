@@ -15,6 +15,7 @@
     <module>keylock-core</module>
     <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
+    <module>keylock-mysql</module>
     <module>keylock-spring</module>
     <module>benchmarks</module>
     <module>examples/reservation</module>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>io.keylock</groupId>
         <artifactId>keylock-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keylock</groupId>
+        <artifactId>keylock-mysql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

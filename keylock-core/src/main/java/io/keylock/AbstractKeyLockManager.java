@@ -2,6 +2,7 @@ package io.keylock;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keylock.spi.LockBackend;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,9 +18,9 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     private final Engine engine;
     private final long defaultWaitNanos;
 
-    AbstractKeyLockManager(KeyLockSettings settings) {
+    AbstractKeyLockManager(KeyLockSettings settings, @Nullable LockBackend backend) {
         this.settings = requireNonNull(settings, "settings");
-        this.engine = new Engine(settings);
+        this.engine = new Engine(settings, backend);
         this.defaultWaitNanos = Deadline.nanosOf(settings.waitTimeout());
     }
 
@@ -88,17 +89,20 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
 
     @Override
     public void ensureHeld(String key) {
-        if (!isHeldByCurrentThread(key)) {
+        Hold hold = engine.ownHold(Keys.check(key));
+        if (hold == null) {
             throw new IllegalStateException("Key " + engine.failures().show(key) + " has not been taken by "
                     + Messages.thread(Thread.currentThread())
                     + " through this manager. Call ensureHeld inside the section, on its thread.");
         }
+        engine.confirm(hold);
     }
 
     @Override
     public OptionalLong fencingToken(String key) {
-        Keys.check(key);
-        return OptionalLong.empty();
+        return engine.ownHold(Keys.check(key)) instanceof BackendHold hold
+                ? BackendLocks.grantOf(hold).fencingToken()
+                : OptionalLong.empty();
     }
 
     @Override

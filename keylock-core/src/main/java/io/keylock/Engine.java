@@ -1,11 +1,11 @@
 package io.keylock;
 
+import io.keylock.spi.LockBackend;
 import io.keylock.spi.TransactionScope;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +21,11 @@ final class Engine {
     private final Watchdog watchdog = new Watchdog(table);
     private final Failures failures = new Failures(table, locks);
     private final EarlierReadsCheck earlierReads;
-    private final @Nullable TransactionScope scope;
+    private final TransactionScope scope;
+    private final @Nullable BackendLocks backend;
 
-    Engine(KeyLockSettings settings) {
+    Engine(KeyLockSettings settings, @Nullable LockBackend backend) {
+        this.backend = backend == null ? null : new BackendLocks(backend, locks, failures);
         this.earlierReads = new EarlierReadsCheck(settings.earlierReads(), failures);
         this.scope = settings.findTransactionScope();
     }
@@ -32,7 +34,7 @@ final class Engine {
     @Nullable
     Hold enterIfFree(int slot, String key) {
         Thread thread = Thread.currentThread();
-        if (thread.isInterrupted() || (scope != null && !scope.isIdle())) {
+        if (backend != null || thread.isInterrupted() || !scope.isIdle()) {
             return null;
         }
         Hold hold = new Hold(key, thread);
@@ -45,9 +47,9 @@ final class Engine {
         return now != 0 || admit(hold) ? hold : null;
     }
 
-    /** The tuned way out, for a hold that met neither re-entry nor a transaction. Otherwise {@link #leave}. */
+    /** The tuned way out, for a hold that met no re-entry, transaction or backend. Otherwise {@link #leave}. */
     void leave(int slot, Hold hold) {
-        if (hold.depth == 1 && hold.ties == null && (scope == null || scope.isIdle())) {
+        if (hold.depth == 1 && hold.ties == null && scope.isIdle()) {
             locks.release(slot, hold);
         } else {
             leave(hold);
@@ -65,20 +67,20 @@ final class Engine {
             own.depth++;
             return own;
         }
-        refuseIfStopped(key, deadline);
-        if (scope != null && !scope.isIdle()) {
+        Hold hold = backend == null ? new Hold(key, Thread.currentThread()) : backend.newHold(key);
+        refuseIfStopped(hold, deadline);
+        if (!scope.isIdle()) {
             earlierReads.check(key, scope);
         }
-        boolean inTransaction = scope != null && scope.current() != null;
-        Hold hold = new Hold(key, Thread.currentThread());
-        if (!locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline)) || !admit(hold)) {
-            refuseIfStopped(key, deadline);
+        boolean inTransaction = scope.current() != null;
+        if (!take(hold, deadline)) {
+            refuseIfStopped(hold, deadline);
             if (busyIsAnAnswer) {
                 return null;
             }
-            throw failures.timeout(key, deadline);
+            throw failures.timeout(hold, deadline);
         }
-        if (inTransaction) {
+        if (inTransaction || backend != null) {
             tiesOf(hold).firstSectionOpened();
         }
         return hold;
@@ -87,17 +89,21 @@ final class Engine {
     /** Closes one section. The key is freed unless another is open, or a transaction keeps it. */
     void leave(Hold hold) {
         try {
-            Transaction transaction = scope == null ? null : scope.current();
+            Transaction transaction = scope.current();
             if (transaction != null) {
                 tiesOf(hold).keepFor(transaction);
             }
         } finally {
-            abandon(hold);
+            closeSection(hold, true);
         }
     }
 
     /** Closes a section in which no body ran, so that no transaction has reason to keep the key. */
     void abandon(Hold hold) {
+        closeSection(hold, false);
+    }
+
+    private void closeSection(Hold hold, boolean bodyRan) {
         if (--hold.depth > 0) {
             return;
         }
@@ -108,11 +114,23 @@ final class Engine {
                 return;
             }
         }
-        free(hold);
+        free(hold, bodyRan);
     }
 
-    void free(Hold hold) {
-        locks.release(KeyTable.slotOf(hold.key), hold);
+    /** Gives the key back. It throws for a lock that turns out lost, if the caller still awaits its outcome. */
+    void free(Hold hold, boolean callerAwaitsOutcome) {
+        if (backend == null) {
+            locks.release(KeyTable.slotOf(hold.key), hold);
+        } else {
+            backend.release((BackendHold) hold, callerAwaitsOutcome);
+        }
+    }
+
+    /** Throws if the lock has been lost. */
+    void confirm(Hold hold) {
+        if (backend != null) {
+            backend.confirm((BackendHold) hold);
+        }
     }
 
     @Nullable
@@ -123,6 +141,7 @@ final class Engine {
 
     List<HeldKey> heldKeys() {
         return table.holds().stream()
+                .filter(hold -> !hold.isPending())
                 .map(hold -> new HeldKey(
                         hold.key,
                         failures.show(hold.key),
@@ -140,6 +159,9 @@ final class Engine {
     void close() {
         locks.close();
         watchdog.close();
+        if (backend != null) {
+            backend.closeIfUnused();
+        }
     }
 
     /** Polls, since a signal would cost every release something and this happens once. */
@@ -154,6 +176,19 @@ final class Engine {
         return true;
     }
 
+    private boolean take(Hold hold, Deadline deadline) {
+        if (!locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline)) || !admit(hold)) {
+            return false;
+        }
+        if (backend != null) {
+            if (!backend.take((BackendHold) hold, deadline)) {
+                return false;
+            }
+            hold.since = watchdog.now();
+        }
+        return true;
+    }
+
     /** Asks after the hold is in the table, so that a close either sees the hold or is seen by it. */
     private boolean admit(Hold hold) {
         if (locks.isClosed()) {
@@ -164,18 +199,18 @@ final class Engine {
         return true;
     }
 
-    private void refuseIfStopped(String key, Deadline deadline) {
+    private void refuseIfStopped(Hold hold, Deadline deadline) {
         if (locks.isClosed()) {
-            throw failures.closed(key);
+            throw failures.closed(hold.key);
         }
         if (Thread.currentThread().isInterrupted()) {
-            throw failures.interrupted(key, deadline);
+            throw failures.interrupted(hold, deadline, null);
         }
     }
 
     private Ties tiesOf(Hold hold) {
         if (hold.ties == null) {
-            hold.ties = new Ties(this, Objects.requireNonNull(scope), hold);
+            hold.ties = new Ties(this, scope, hold);
         }
         return hold.ties;
     }

@@ -3,9 +3,13 @@ package io.keylock;
 import io.keylock.WaitGraph.Edge;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a manager's exceptions. Each says what happened to which key, who is involved, and what to change. */
 final class Failures {
+    private static final String ONE_ORDER =
+            ". Take keys in one order everywhere, or all at once with acquireAll or @KeyLocked(keys = ...).";
+
     private final KeyTable table;
     private final LocalLocks locks;
 
@@ -18,15 +22,17 @@ final class Failures {
         return Messages.quote(key);
     }
 
-    KeyLockTimeoutException timeout(String key, Deadline deadline) {
+    KeyLockTimeoutException timeout(Hold own, Deadline deadline) {
         return new KeyLockTimeoutException(
-                "Timed out " + waitingFor(key, deadline) + ": " + state(key)
+                "Timed out " + waitingFor(own.key, deadline) + ": " + state(own)
                         + ". Shorten the work under this key, or wait longer (keylock.wait-timeout, or this call's own timeout).");
     }
 
-    KeyLockInterruptedException interrupted(String key, Deadline deadline) {
-        return new KeyLockInterruptedException("Interrupted " + waitingFor(key, deadline) + ": " + state(key)
-                + ". The body did not start, and the thread's interrupt flag is still set.");
+    KeyLockInterruptedException interrupted(Hold own, Deadline deadline, @Nullable Exception cause) {
+        return new KeyLockInterruptedException(
+                "Interrupted " + waitingFor(own.key, deadline) + ": " + state(own)
+                        + ". The body did not start, and the thread's interrupt flag is still set.",
+                cause);
     }
 
     KeyLockUnavailableException closed(String key) {
@@ -34,11 +40,38 @@ final class Failures {
                 + ": its KeyLockManager is closed. Stop the work that takes keys before closing the manager.");
     }
 
+    KeyLockUnavailableException unavailable(String key, Deadline deadline, String backend, Exception cause) {
+        return new KeyLockUnavailableException(
+                "The " + backend + " backend failed " + waitingFor(key, deadline) + " (" + others(key) + "): "
+                        + Messages.reason(cause)
+                        + " The body did not start. Check the server, the network and the connection pool.",
+                cause);
+    }
+
+    KeyLockLostException lost(Hold hold, String backend, @Nullable Exception cause) {
+        return new KeyLockLostException(
+                "Key " + show(hold.key) + " was lost by " + Messages.thread(hold.thread) + " within "
+                        + Messages.time(Watchdog.ageOf(hold)) + " of taking it: the " + backend + " backend "
+                        + (cause == null
+                                ? "no longer has the lock."
+                                : "cannot confirm the lock. " + Messages.reason(cause))
+                        + " Another holder may have run meanwhile. No further transaction commits under it; whatever else"
+                        + " the body did is not undone. Look for a broken connection, a restart or a long pause.",
+                cause);
+    }
+
+    KeyLockDeadlockException cycleInBackend(Hold own, Deadline deadline, KeyLockDeadlockException found) {
+        return new KeyLockDeadlockException(
+                "Deadlock " + waitingFor(own.key, deadline) + " (" + state(own) + "): " + found.getMessage()
+                        + ONE_ORDER,
+                found.getCause());
+    }
+
     KeyLockDeadlockException cycle(List<Edge> cycle, Deadline deadline) {
         String key = cycle.get(0).blocker().key;
         return new KeyLockDeadlockException("Deadlock " + waitingFor(key, deadline) + " (" + others(key) + "): "
                 + cycle.stream().map(this::describe).collect(Collectors.joining("; "))
-                + ". Take keys in one order everywhere, or all at once with acquireAll or @KeyLocked(keys = ...).");
+                + ONE_ORDER);
     }
 
     KeyLockDeadlockException keptForAnotherTransaction(String key) {
@@ -56,8 +89,16 @@ final class Failures {
         return "after " + Messages.time(deadline.waited()) + " waiting for key " + show(key);
     }
 
-    private String state(String key) {
-        Hold hold = table.get(key);
+    private String state(Hold own) {
+        String key = own.key;
+        Hold hold = own instanceof BackendHold asked && asked.heldBy != null ? own : table.get(key);
+        if (hold instanceof BackendHold pending && pending.isPending()) {
+            String holder = pending.heldBy;
+            return (holder != null
+                            ? "held by " + holder
+                            : Messages.thread(hold.thread) + " is asking the backend for it")
+                    + ", " + others(key);
+        }
         if (hold == null) {
             return "it is between two holders, " + others(key);
         }

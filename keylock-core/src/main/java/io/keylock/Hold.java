@@ -3,13 +3,13 @@ package io.keylock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's tenure of one key, from its first acquisition until the key is free again. It enters the table at most
- * once, so its identity tells one tenure from the next.
+ * One thread's tenure of one key, from its first acquisition until the key is free again. It never returns to the
+ * table once its thread has had the key, so its identity tells one tenure from the next.
  *
  * <p>This is all that an uncontended call allocates, and five fields fill its 32 bytes: anything further belongs in
  * {@link #ties}. Only the holding thread writes the mutable fields.
  */
-final class Hold {
+sealed class Hold permits BackendHold {
     final String key;
     final Thread thread;
 
@@ -28,7 +28,22 @@ final class Hold {
         this.thread = thread;
     }
 
-    boolean isFor(String other) {
+    /** Whether it is in the table only to ask a backend, and its thread does not have the key yet. */
+    boolean isPending() {
+        return false;
+    }
+
+    /** Whether its thread, which is the caller, may take the place of a pending hold that stands aside. */
+    boolean mayOvertake() {
+        return false;
+    }
+
+    /** Puts the next hold into the table in place of this one, if this one stands aside. */
+    boolean giveWayTo(Hold next, KeyTable table) {
+        return false;
+    }
+
+    final boolean isFor(String other) {
         return key.hashCode() == other.hashCode() && key.equals(other);
     }
 }

@@ -10,7 +10,7 @@ public final class InMemoryKeyLockManager extends AbstractKeyLockManager {
 
     /** Creates one with the given settings. */
     public InMemoryKeyLockManager(KeyLockSettings settings) {
-        super(settings);
+        super(settings, null);
     }
 
     @Override

@@ -38,8 +38,7 @@ public final class KeyLockSettings {
         return earlierReads;
     }
 
-    /** The given scope, else the one on the class path; null where there are no transactions to follow. */
-    @Nullable
+    /** The given scope, else the one on the class path. */
     TransactionScope findTransactionScope() {
         if (transactionScope != null) {
             return transactionScope;
@@ -48,7 +47,7 @@ public final class KeyLockSettings {
         return ServiceLoader.load(TransactionScope.class, TransactionScope.class.getClassLoader())
                 .findFirst()
                 .or(() -> ServiceLoader.load(TransactionScope.class).findFirst())
-                .orElse(null);
+                .orElseGet(NoTransactions::new);
     }
 
     /** Collects settings. */

@@ -107,20 +107,31 @@ final class LocalLocks {
     void close() {
         closed = true;
         graph.wakeAll();
+        table.holds().stream().filter(Hold::isPending).forEach(hold -> LockSupport.unpark(hold.thread));
     }
 
     private boolean await(Waiter waiter, WaitQueue queue, Deadline deadline) {
+        boolean mayOvertake = waiter.hold.mayOvertake();
         while (true) {
             waiter.woken = false;
-            if (waiter.granted || (queue.isFirst(waiter) && table.tryAdd(waiter.hold))) {
+            if (waiter.granted
+                    || (queue.isFirst(waiter) && table.tryAdd(waiter.hold))
+                    || (mayOvertake && overtake(waiter.hold))) {
                 return true;
             }
             long remaining = deadline.remainingNanos();
             if (remaining <= 0 || closed || waiter.hold.thread.isInterrupted()) {
                 return false;
             }
-            LockSupport.parkNanos(this, remaining);
+            // Those that may overtake look for themselves. There are no more of them than pooled connections.
+            LockSupport.parkNanos(
+                    this, mayOvertake ? Math.min(remaining, BackendHold.OVERTAKE_AFTER_NANOS) : remaining);
         }
+    }
+
+    private boolean overtake(Hold hold) {
+        Hold ahead = table.get(hold.key);
+        return ahead != null && ahead.giveWayTo(hold, table);
     }
 
     private WaitQueue join(Waiter waiter) {

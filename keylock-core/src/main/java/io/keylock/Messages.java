@@ -24,6 +24,18 @@ final class Messages {
                 + (thread.isAlive() ? "" : " (which has ended without closing its KeyLock)");
     }
 
+    /** A failure's own words, as one sentence on one line. */
+    static String reason(Exception failure) {
+        StringBuilder text = new StringBuilder();
+        String message = failure.getMessage();
+        (message == null ? failure.toString() : message)
+                .strip()
+                .replaceAll("\\s+", " ")
+                .codePoints()
+                .forEach(c -> append(text, c));
+        return text.toString().endsWith(".") ? text.toString() : text + ".";
+    }
+
     static String time(Duration time) {
         long millis = time.toMillis();
         return millis < 10_000 ? millis + " ms" : String.format(Locale.ROOT, "%.1f s", millis / 1000.0);

@@ -5,6 +5,7 @@ import io.keylock.spi.TransactionScope.Participant;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What ties a hold to its thread's transactions. Confined to that thread.
@@ -75,20 +76,29 @@ final class Ties implements Participant {
     }
 
     @Override
-    public boolean checksCommit() {
-        return false;
+    public boolean checksCommit(@Nullable Transaction transaction) {
+        return hold instanceof BackendHold granted
+                && (granted.lost
+                        || transaction == null
+                        || !BackendLocks.grantOf(granted).guards(transaction));
     }
 
     @Override
-    public void beforeCommit() {}
+    public void beforeCommit() {
+        engine.confirm(hold);
+    }
 
     @Override
-    public void afterCommit() {}
+    public void afterCommit() {
+        if (hold instanceof BackendHold granted) {
+            granted.committed = true;
+        }
+    }
 
     @Override
     public void afterEnd(Transaction transaction) {
         if (keptFor.remove(transaction) && hold.depth == 0 && !isKept()) {
-            engine.free(hold);
+            engine.free(hold, false);
         }
     }
 }

@@ -42,8 +42,12 @@ public interface TransactionScope {
         /** A transaction that may write is about to suspend another on the same resource. Throws to prevent it. */
         void beforeBegin();
 
-        /** Whether {@link #beforeCommit} has anything to check. If so, pending writes are flushed first. */
-        boolean checksCommit();
+        /**
+         * Whether {@link #beforeCommit} has anything to check. If so, pending writes are flushed first.
+         *
+         * @param transaction the one that is about to commit, or null if it is not known
+         */
+        boolean checksCommit(@Nullable Transaction transaction);
 
         /** A transaction is about to commit. Throws to roll it back. */
         void beforeCommit();

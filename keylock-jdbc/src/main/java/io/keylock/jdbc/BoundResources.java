@@ -1,20 +1,25 @@
 package io.keylock.jdbc;
 
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.support.ResourceHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Tells a real transaction from a resourceless one, such as a Spring Batch step's, by what the thread has bound. */
+/** What Spring has bound to this thread for its transactions and its persistence contexts. */
 final class BoundResources {
 
     private BoundResources() {}
 
     /**
-     * A resourceless transaction still binds whatever is used inside it, so a connection counts only with autocommit
-     * off. Other resources do not say; they count unless Batch's manager has bound itself as a marker.
+     * Tells a real transaction from a resourceless one, such as a Spring Batch step's. That still binds whatever is used
+     * inside it, so a connection counts only with autocommit off. Other resources do not say; they count unless Batch's
+     * manager has bound itself as a marker.
      */
     static boolean areTransactional() {
         boolean other = false;
@@ -32,6 +37,26 @@ final class BoundResources {
             }
         }
         return other && !resourcelessMarker;
+    }
+
+    /** The connections that Spring has bound, and after them those that persistence contexts hold on to. */
+    static List<Connection> connections() {
+        List<Connection> connections = new ArrayList<>(2);
+        for (Object resource :
+                TransactionSynchronizationManager.getResourceMap().values().toArray()) {
+            Connection connection = connectionOf(resource);
+            if (connection != null) {
+                connections.add(resource instanceof ConnectionHolder ? 0 : connections.size(), connection);
+            }
+        }
+        return connections;
+    }
+
+    static @Nullable Connection connectionOf(@Nullable Object resource) {
+        if (resource instanceof ConnectionHolder holder) {
+            return holder.getConnectionHandle() == null ? null : holder.getConnection();
+        }
+        return PersistenceContexts.connectionOf(resource);
     }
 
     private static boolean isInTransaction(ConnectionHolder holder) {

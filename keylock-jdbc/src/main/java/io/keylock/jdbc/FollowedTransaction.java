@@ -2,6 +2,7 @@ package io.keylock.jdbc;
 
 import io.keylock.spi.TransactionScope;
 import io.keylock.spi.TransactionScope.Participant;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -122,6 +123,12 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
     boolean holdsResource() {
         holdsResource = holdsResource || BoundResources.areTransactional();
         return holdsResource;
+    }
+
+    /** The connection that it commits on, where that is known. */
+    @Nullable
+    Connection connection() {
+        return BoundResources.connectionOf(bound);
     }
 
     void markCommitSent() {
@@ -248,7 +255,7 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         if (transaction != null) {
             checking.addAll(transaction.enlisted);
         }
-        checking.removeIf(participant -> !participant.checksCommit());
+        checking.removeIf(participant -> !participant.checksCommit(transaction));
         return checking;
     }
 

@@ -1,7 +1,11 @@
 package io.keylock.jdbc;
 
 import jakarta.persistence.EntityManager;
+import java.sql.Connection;
 import org.hibernate.Session;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.resource.jdbc.spi.LogicalConnectionImplementor;
+import org.jspecify.annotations.Nullable;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
@@ -24,6 +28,11 @@ final class PersistenceContexts {
         if (JPA) {
             Jpa.flush();
         }
+    }
+
+    /** The connection that a bound Hibernate session has taken, if it is one and has. */
+    static @Nullable Connection connectionOf(@Nullable Object resource) {
+        return JPA && HIBERNATE ? Hibernate.connectionOf(resource) : null;
     }
 
     private static boolean isPresent(String className) {
@@ -56,6 +65,17 @@ final class PersistenceContexts {
     }
 
     private static final class Hibernate {
+        static @Nullable Connection connectionOf(@Nullable Object resource) {
+            if (resource instanceof EntityManagerHolder holder
+                    && holder.getEntityManager().isOpen()
+                    && holder.getEntityManager().getDelegate() instanceof SessionImplementor session) {
+                LogicalConnectionImplementor logical =
+                        session.getJdbcCoordinator().getLogicalConnection();
+                return logical.isPhysicallyConnected() ? logical.getPhysicalConnection() : null;
+            }
+            return null;
+        }
+
         static boolean isEmpty(EntityManager entityManager) {
             return entityManager.getDelegate() instanceof Session session
                     && session.getStatistics().getEntityCount() == 0;

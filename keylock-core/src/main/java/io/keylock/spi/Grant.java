@@ -1,0 +1,33 @@
+package io.keylock.spi;
+
+import io.keylock.spi.TransactionScope.Transaction;
+import java.util.OptionalLong;
+
+/** A key that a backend has granted. Its holder's thread makes every call, with the interrupt flag cleared. */
+public interface Grant {
+
+    /**
+     * Asks the server whether the lock has stood without a break since it was granted.
+     *
+     * @throws Exception if that cannot be told, which counts as a loss
+     */
+    boolean confirm() throws Exception;
+
+    /**
+     * Gives the key back, once. Whatever happens, the server must not keep the lock for ever.
+     *
+     * @return whether the lock had stood until now
+     * @throws Exception if that cannot be told, which counts as a loss
+     */
+    boolean release() throws Exception;
+
+    /** Whether the transaction cannot commit unless this lock stands, and so needs no {@link #confirm}. */
+    default boolean guards(Transaction transaction) {
+        return false;
+    }
+
+    /** A number that is greater than that of every earlier grant of the key, if the backend issues one. */
+    default OptionalLong fencingToken() {
+        return OptionalLong.empty();
+    }
+}

@@ -1,0 +1,39 @@
+package io.keylock.spi;
+
+import java.time.Duration;
+
+/** One thread's request for one key. The manager implements it, and only that thread uses it. */
+public interface LockRequest {
+
+    /** Any text of 1 to 4,096 characters. It may be personal data: keep it out of messages. */
+    String key();
+
+    /** The time until the deadline, or zero. */
+    Duration remaining();
+
+    /** False once the deadline has passed, the thread is interrupted or the manager is closed. */
+    boolean mayWait();
+
+    /** Parks the thread for at most that long. It returns early when unparked, or when it may no longer wait. */
+    void pause(Duration longest);
+
+    /** Says who has the key, as in {@code MySQL connection 12}, for the message of a timeout. */
+    void heldBy(String holder);
+
+    /**
+     * Runs a step that may block for something scarce, such as a pooled connection. Meanwhile a waiter for the same key
+     * that {@linkplain LockBackend#isCallerEquipped has one} may go first, since it may be what the step waits for.
+     * This thread then waits for its turn again before it returns.
+     *
+     * @return false if its turn did not come again in time, and {@code acquire} must return null without asking
+     */
+    boolean standAsideFor(Step step) throws Exception;
+
+    /** Something that may block, and fail. */
+    @FunctionalInterface
+    interface Step {
+
+        /** Does it. */
+        void run() throws Exception;
+    }
+}

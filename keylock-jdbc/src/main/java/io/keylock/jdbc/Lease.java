@@ -1,0 +1,103 @@
+package io.keylock.jdbc;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * One stay of a connection outside its pool. It has any number of pins, all of one thread, and at most one borrower. It
+ * ends when it has neither.
+ *
+ * <p>A borrower may close its handle on another thread, so the monitor guards the counts. It is never held during a
+ * call to the connection.
+ */
+final class Lease {
+    final Connection connection;
+    final PoolDefaults defaults;
+
+    @GuardedBy("this")
+    private int pins;
+
+    @GuardedBy("this")
+    private boolean lent;
+
+    @GuardedBy("this")
+    private boolean ended;
+
+    private volatile boolean discarded;
+
+    Lease(Connection connection, PoolDefaults defaults) {
+        this.connection = connection;
+        this.defaults = defaults;
+    }
+
+    /** True for the first pin. */
+    synchronized boolean pin() throws SQLException {
+        if (ended) {
+            throw new SQLException("This thread's connection was closed by another thread", "08003");
+        }
+        return ++pins == 1;
+    }
+
+    synchronized boolean isPinned() {
+        return pins > 0;
+    }
+
+    synchronized boolean isLastPin() {
+        return pins == 1;
+    }
+
+    void unpin() throws SQLException {
+        boolean last;
+        synchronized (this) {
+            last = --pins == 0 && !lent;
+            ended = last;
+        }
+        if (last) {
+            end();
+        }
+    }
+
+    synchronized void lend() {
+        lent = true;
+    }
+
+    synchronized boolean isLent() {
+        return lent;
+    }
+
+    void giveBack() throws SQLException {
+        boolean last;
+        synchronized (this) {
+            lent = false;
+            last = pins == 0;
+            ended = last;
+        }
+        if (last) {
+            end();
+        }
+    }
+
+    void discard() {
+        discarded = true;
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException | RuntimeException closedAlready) {
+            // The pool is told in end(), whatever became of the socket.
+        }
+    }
+
+    /** Ends the lease of a connection that nobody has been given yet. */
+    void end() throws SQLException {
+        if (!discarded) {
+            connection.close();
+            return;
+        }
+        try (connection) {
+            // HikariCP takes an aborted connection back as healthy, unless it has seen a call on it fail.
+            connection.createStatement().close();
+        } catch (SQLException expected) {
+            // That failure is the purpose.
+        }
+    }
+}

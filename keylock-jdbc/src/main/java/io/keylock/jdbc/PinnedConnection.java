@@ -1,0 +1,47 @@
+package io.keylock.jdbc;
+
+import io.keylock.spi.TransactionScope.Transaction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** For backends: a connection that stays out of its pool until this is closed, by the thread that pinned it. */
+public final class PinnedConnection implements AutoCloseable {
+    private final PinningDataSource source;
+    private final Lease lease;
+    private boolean closed;
+
+    PinnedConnection(PinningDataSource source, Lease lease) {
+        this.source = source;
+        this.lease = lease;
+    }
+
+    /** The pool's connection, for the backend's own statements. A transaction may be open on it. Never close it. */
+    public Connection connection() {
+        return lease.connection;
+    }
+
+    /** The schema that the pool's connections begin in, whatever this one has been switched to. */
+    public @Nullable String poolSchema() {
+        return lease.defaults.schema();
+    }
+
+    /** Whether the transaction is known to commit on this connection. */
+    public boolean carries(Transaction transaction) {
+        return transaction instanceof FollowedTransaction followed && Handle.leaseOf(followed.connection()) == lease;
+    }
+
+    /** Ends the connection now, with its locks and any open transaction, and sees that the pool never lends it again. */
+    public void discard() {
+        lease.discard();
+    }
+
+    /** Lets the connection return to the pool, once no other pin or borrower has it. */
+    @Override
+    public void close() throws SQLException {
+        if (!closed) {
+            closed = true;
+            source.unpin(lease);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+package io.keylock.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keylock.jdbc.PinnedConnection;
+import io.keylock.jdbc.PinningDataSource;
+import io.keylock.spi.Grant;
+import io.keylock.spi.LockBackend;
+import io.keylock.spi.LockRequest;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Locks keys with {@code GET_LOCK} on MySQL or MariaDB, on the connection that the caller's transactions use. A call
+ * takes one connection, and a transaction on it cannot commit once the lock is gone.
+ *
+ * <pre>{@code
+ * DataSource dataSource = new PinningDataSource(pool);   // the transaction manager gets this too
+ * KeyLockManager locks = new DistributedKeyLockManager(MySqlLockBackend.builder(dataSource).build());
+ * }</pre>
+ *
+ * <p>Every instance must reach the same writable server, with a session of its own for each connection.
+ */
+public final class MySqlLockBackend implements LockBackend {
+    private final PinningDataSource dataSource;
+    private final @Nullable String namespace;
+    private final WaitingRoom room;
+
+    private MySqlLockBackend(Builder builder) {
+        this.dataSource = builder.dataSource;
+        this.namespace = builder.namespace;
+        this.room = new WaitingRoom(builder.waitingConnections);
+    }
+
+    /**
+     * Starts a backend on a pool.
+     *
+     * @param dataSource a {@link PinningDataSource}, or a wrapper of one
+     */
+    public static Builder builder(DataSource dataSource) {
+        return new Builder(pinning(requireNonNull(dataSource, "dataSource")));
+    }
+
+    /**
+     * Connects, to find at start-up what would fail the first lock.
+     *
+     * @throws IllegalStateException if the database is not MySQL or MariaDB, or there is no namespace
+     */
+    public void verify() throws SQLException {
+        try (PinnedConnection pin = dataSource.pin()) {
+            String product = pin.connection().getMetaData().getDatabaseProductName();
+            if (!product.equalsIgnoreCase("MySQL") && !product.equalsIgnoreCase("MariaDB")) {
+                throw new IllegalStateException("The mysql backend needs MySQL or MariaDB, but the pool leads to "
+                        + product + ". Give it another pool, or choose another backend (keylock.backend).");
+            }
+            namespaceOf(pin);
+        }
+    }
+
+    @Override
+    public String name() {
+        return "mysql";
+    }
+
+    @Override
+    public @Nullable Grant acquire(LockRequest request) throws Exception {
+        if (dataSource.callerHasConnection()) {
+            Grant grant = ask(request, dataSource.pin(), 0);
+            while (grant == null && request.mayWait()) {
+                grant = ask(request, dataSource.pin(), WaitingRoom.LONGEST_TURN_MILLIS);
+            }
+            return grant;
+        }
+        Grant grant = borrowAndAsk(request, 0);
+        return grant != null ? grant : waitInRoom(request);
+    }
+
+    @Override
+    public boolean isCallerEquipped() {
+        return dataSource.callerHasConnection();
+    }
+
+    @Override
+    public String toString() {
+        return "MySQL named locks, shared by all instances on that server with "
+                + (namespace == null ? "the same schema" : "the namespace '" + namespace + "'");
+    }
+
+    private @Nullable Grant waitInRoom(LockRequest request) throws Exception {
+        Grant grant = null;
+        try {
+            for (int attempts = 0; grant == null && request.mayWait(); attempts++) {
+                boolean seated = room.trySit();
+                if (!seated) {
+                    request.pause(room.pauseAfter(attempts));
+                    if (!request.mayWait()) {
+                        break;
+                    }
+                    seated = room.trySit();
+                }
+                try {
+                    grant = borrowAndAsk(request, seated ? room.turnMillis() : 0);
+                } finally {
+                    if (seated) {
+                        room.getUp();
+                    }
+                }
+            }
+            return grant;
+        } finally {
+            room.leave();
+        }
+    }
+
+    private @Nullable Grant borrowAndAsk(LockRequest request, long waitMillis) throws Exception {
+        AtomicReference<@Nullable PinnedConnection> borrowed = new AtomicReference<>();
+        try {
+            boolean turn = request.standAsideFor(() -> borrowed.set(dataSource.pin()));
+            return turn ? ask(request, requireNonNull(borrowed.getAndSet(null)), waitMillis) : null;
+        } finally {
+            PinnedConnection unused = borrowed.get();
+            if (unused != null) {
+                unused.close();
+            }
+        }
+    }
+
+    /** The pin goes to the grant, or is closed. */
+    private @Nullable Grant ask(LockRequest request, PinnedConnection pin, long waitMillis) throws SQLException {
+        boolean taken = false;
+        try {
+            NamedLock lock = new NamedLock(pin, new LockName(namespaceOf(pin), request.key()));
+            long remainingMillis = request.remaining().plusNanos(999_999).toMillis();
+            taken = lock.take(request, Math.min(waitMillis, remainingMillis));
+            return taken ? lock : null;
+        } finally {
+            if (!taken) {
+                pin.close();
+            }
+        }
+    }
+
+    private String namespaceOf(PinnedConnection pin) {
+        if (namespace != null) {
+            return namespace;
+        }
+        String schema = pin.poolSchema();
+        if (schema == null || schema.isEmpty()) {
+            throw new IllegalStateException("The pool's connections have no schema to serve as the locks' namespace."
+                    + " Name one in the JDBC URL, or set a namespace (keylock.mysql.namespace).");
+        }
+        // On some servers two spellings are one schema.
+        return schema.toLowerCase(Locale.ROOT);
+    }
+
+    private static PinningDataSource pinning(DataSource dataSource) {
+        SQLException cause = null;
+        try {
+            if (dataSource.isWrapperFor(PinningDataSource.class)) {
+                return dataSource.unwrap(PinningDataSource.class);
+            }
+        } catch (SQLException failure) {
+            cause = failure;
+        }
+        throw new IllegalArgumentException(
+                "The mysql backend needs a PinningDataSource, but got a "
+                        + dataSource.getClass().getName()
+                        + ". Otherwise each call takes two connections, and callers starve the pool. Wrap the pool in"
+                        + " new PinningDataSource(pool), and give that to the transaction manager too.",
+                cause);
+    }
+
+    /** Collects a backend's settings. */
+    public static final class Builder {
+        private final PinningDataSource dataSource;
+        private @Nullable String namespace;
+        private int waitingConnections = 1;
+
+        private Builder(PinningDataSource dataSource) {
+            this.dataSource = dataSource;
+        }
+
+        /**
+         * Instances exclude each other only within one namespace, since a server's lock names are shared by all its
+         * schemas. By default it is the pool's schema, in lower case.
+         */
+        public Builder namespace(String namespace) {
+            if (requireNonNull(namespace, "namespace").isBlank()) {
+                throw new IllegalArgumentException("A namespace must not be blank. Leave it out to use the schema.");
+            }
+            this.namespace = namespace;
+            return this;
+        }
+
+        /**
+         * How many connections may be borrowed to wait in the server for other instances' keys: 1 by default. Further
+         * waiters take turns at them, and poll in between.
+         */
+        public Builder waitingConnections(int waitingConnections) {
+            if (waitingConnections < 0) {
+                throw new IllegalArgumentException(
+                        "waitingConnections must not be negative, but got " + waitingConnections);
+            }
+            this.waitingConnections = waitingConnections;
+            return this;
+        }
+
+        /** Returns the backend, without connecting. */
+        public MySqlLockBackend build() {
+            return new MySqlLockBackend(this);
+        }
+    }
+}

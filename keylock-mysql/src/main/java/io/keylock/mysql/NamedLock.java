@@ -1,0 +1,158 @@
+package io.keylock.mysql;
+
+import io.keylock.KeyLockDeadlockException;
+import io.keylock.jdbc.PinnedConnection;
+import io.keylock.spi.Grant;
+import io.keylock.spi.LockRequest;
+import io.keylock.spi.TransactionScope.Transaction;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+
+/**
+ * One named lock on one pinned connection. A pooled connection keeps its locks and its next borrower would inherit
+ * them, so whenever it is not known that the lock is gone, the connection is discarded.
+ */
+final class NamedLock implements Grant {
+
+    /** MySQL's and MariaDB's codes. */
+    private static final Set<Integer> DEADLOCK = Set.of(3058, 1213);
+
+    private static final Set<Integer> OUT_OF_TIME = Set.of(3024, 1969);
+
+    private static final long NULL = -1;
+    private static final long READ_ONLY = 2;
+
+    /** The column is a word on newer MariaDB. {@code super_read_only} implies the first; Aurora sets the second. */
+    private static final String WRITABLE =
+            "CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@global.innodb_read_only) IN ('0', 'OFF')";
+
+    /** How long the server may stay silent before the link counts as dead, whatever the pool's socket timeout. */
+    private static final int LONGEST_SILENCE_MILLIS = 5_000;
+
+    private static final int SILENCE_PAST_DEADLINE_MILLIS = 1_000;
+
+    private record Answer(long result, long holder) {}
+
+    private final PinnedConnection pin;
+    private final LockName name;
+    private final ServerSession session;
+
+    NamedLock(PinnedConnection pin, LockName name) throws SQLException {
+        this.pin = pin;
+        this.name = name;
+        this.session = new ServerSession(pin.connection());
+    }
+
+    /** Asks once, waiting in the server for up to that long, which is under a second. */
+    boolean take(LockRequest request, long waitMillis) throws SQLException {
+        int silence =
+                (int) Math.min(LONGEST_SILENCE_MILLIS, request.remaining().toMillis() + SILENCE_PAST_DEADLINE_MILLIS);
+        Answer answer;
+        try {
+            answer = query(getLock(waitMillis), silence);
+        } catch (SQLException failure) {
+            if (DEADLOCK.contains(failure.getErrorCode())) {
+                throw new KeyLockDeadlockException("the server found a cycle of named locks among instances", failure);
+            }
+            // A statement that is stopped may have got the lock first.
+            answer = afterFailure(failure, silence);
+        } catch (RuntimeException | Error failure) {
+            pin.discard();
+            throw failure;
+        }
+        if (answer.result() == READ_ONLY) {
+            throw new SQLException("The server is read-only, as a replica is, so its locks would exclude nobody on the"
+                    + " primary. Give KeyLock a pool of connections to the one writable primary.");
+        }
+        if (answer.result() != 1 && answer.holder() != NULL) {
+            request.heldBy("MySQL connection " + answer.holder() + " (lock '" + name + "')");
+        }
+        return answer.result() == 1;
+    }
+
+    @Override
+    public boolean confirm() throws SQLException {
+        return ask(LONGEST_SILENCE_MILLIS).result() == 1;
+    }
+
+    @Override
+    public boolean release() throws SQLException {
+        boolean released = false;
+        try (pin) {
+            try {
+                released = query("SELECT RELEASE_LOCK('" + name + "'), NULL", LONGEST_SILENCE_MILLIS)
+                                .result()
+                        == 1;
+            } finally {
+                // Also after a plain "not yours": a proxy may have sent that to another session.
+                if (!released) {
+                    pin.discard();
+                }
+            }
+        }
+        return released;
+    }
+
+    @Override
+    public boolean guards(Transaction transaction) {
+        return pin.carries(transaction) && session.isUnbroken();
+    }
+
+    /** MySQL rounds the timeout to seconds, so a hint ends the wait. Only MariaDB reads the comment with the fraction. */
+    private String getLock(long waitMillis) {
+        String hint = waitMillis == 0 ? "" : "/*+ MAX_EXECUTION_TIME(" + waitMillis + ") */ ";
+        String seconds = waitMillis == 0 ? "0" : "1 /*M! * " + waitMillis + " / 1000 */";
+        return "SELECT " + hint + "IF(" + WRITABLE + ", COALESCE(GET_LOCK('" + name + "', " + seconds
+                + "), IS_USED_LOCK('" + name + "') = CONNECTION_ID()), " + READ_ONLY + "), IS_USED_LOCK('" + name
+                + "')";
+    }
+
+    private Answer afterFailure(SQLException failure, int silence) throws SQLException {
+        Answer answer = null;
+        try {
+            answer = ask(silence);
+        } catch (SQLException unknown) {
+            failure.addSuppressed(unknown);
+            throw failure;
+        } finally {
+            if (answer == null) {
+                pin.discard();
+            }
+        }
+        if (answer.result() != 1 && !OUT_OF_TIME.contains(failure.getErrorCode())) {
+            throw failure;
+        }
+        return answer;
+    }
+
+    private Answer ask(int silence) throws SQLException {
+        return query("SELECT IS_USED_LOCK('" + name + "') = CONNECTION_ID(), IS_USED_LOCK('" + name + "')", silence);
+    }
+
+    private Answer query(String sql, int silenceMillis) throws SQLException {
+        Connection connection = pin.connection();
+        int usual = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, silenceMillis);
+        try (Restore restore = () -> connection.setNetworkTimeout(Runnable::run, usual);
+                Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            try (ResultSet row = statement.executeQuery(sql)) {
+                row.next();
+                return new Answer(number(row, 1), number(row, 2));
+            }
+        }
+    }
+
+    private static long number(ResultSet row, int column) throws SQLException {
+        long number = row.getLong(column);
+        return row.wasNull() ? NULL : number;
+    }
+
+    private interface Restore extends AutoCloseable {
+        @Override
+        void close() throws SQLException;
+    }
+}

@@ -1,0 +1,72 @@
+package io.keylock.mysql;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The threads that wait for other instances' keys and have no connection of their own. A wait in the server is prompt
+ * and in order but occupies a connection, so there are few seats for that, taken in turn. Those who stand ask now and
+ * then instead, the less often the more of them there are.
+ */
+final class WaitingRoom {
+
+    /** Short, so that an interrupt is noticed and a waiter behind a dead link leaves the server's queue. */
+    static final long LONGEST_TURN_MILLIS = 100;
+
+    private static final long SHORTEST_TURN_MILLIS = 10;
+
+    @GuardedBy("this")
+    private final Set<Thread> standing = new LinkedHashSet<>();
+
+    @GuardedBy("this")
+    private int freeSeats;
+
+    WaitingRoom(int seats) {
+        this.freeSeats = seats;
+    }
+
+    /** Seats the caller if it is its turn. Otherwise it stands in line, and is unparked when its turn comes. */
+    synchronized boolean trySit() {
+        Thread caller = Thread.currentThread();
+        standing.add(caller);
+        if (freeSeats == 0 || standing.iterator().next() != caller) {
+            return false;
+        }
+        freeSeats--;
+        leave();
+        return true;
+    }
+
+    synchronized void getUp() {
+        freeSeats++;
+        callNext();
+    }
+
+    /** Takes the caller out of the line, if it is in it. */
+    synchronized void leave() {
+        if (standing.remove(Thread.currentThread())) {
+            callNext();
+        }
+    }
+
+    synchronized long turnMillis() {
+        return Math.max(SHORTEST_TURN_MILLIS, LONGEST_TURN_MILLIS / (standing.size() + 1));
+    }
+
+    /** From 4 ms, doubling; but all who stand together ask about 1,000 times a second at most. */
+    synchronized Duration pauseAfter(int attempts) {
+        long millis = Math.max(Math.min(4L << Math.min(attempts, 5), LONGEST_TURN_MILLIS), standing.size());
+        return Duration.ofNanos(ThreadLocalRandom.current().nextLong(millis * 500_000, millis * 1_500_000));
+    }
+
+    @GuardedBy("this")
+    private void callNext() {
+        if (freeSeats > 0 && !standing.isEmpty()) {
+            LockSupport.unpark(standing.iterator().next());
+        }
+    }
+}
