@@ -11,7 +11,7 @@
 
   <artifactId>keylock-testkit</artifactId>
   <name>KeyLock test kit</name>
-  <description>The contract that every backend must pass.</description>
+  <description>The contract that every backend must pass, and real servers for tests.</description>
 
   <dependencies>
     <dependency>
@@ -26,6 +26,15 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>
