@@ -35,11 +35,6 @@ class InMemoryContractTest extends KeyLockContract {
     }
 
     @Override
-    protected boolean isDistributed() {
-        return false;
-    }
-
-    @Override
     protected DataSource dataSource() {
         return pool;
     }

@@ -20,7 +20,11 @@ final class Counter {
     }
 
     void increment(Instance instance) {
-        instance.jdbc().update("UPDATE keylock_contract_counter SET amount = ? WHERE id = 1", read(instance) + 1);
+        write(instance, read(instance) + 1);
+    }
+
+    void write(Instance instance, int amount) {
+        instance.jdbc().update("UPDATE keylock_contract_counter SET amount = ? WHERE id = 1", amount);
     }
 
     int read(Instance instance) {

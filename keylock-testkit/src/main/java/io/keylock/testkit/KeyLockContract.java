@@ -13,7 +13,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /**
- * The promises that every backend keeps, as JUnit Jupiter tests. A backend joins by extending this class:
+ * The promises that every backend keeps, as JUnit Jupiter tests. A backend for one JVM joins by extending this class, and one that several share by extending {@link DistributedKeyLockContract}:
  *
  * <pre>{@code
  * class MyBackendContractTest extends KeyLockContract {
@@ -29,7 +29,7 @@ import org.springframework.transaction.PlatformTransactionManager;
  * }
  * }</pre>
  *
- * <p>Each test plays two instances of an application against each other, each with a new manager. The methods below are
+ * <p>Each test plays two instances of an application against each other, here on one new manager. The methods below are
  * called after the subclass's {@code @BeforeEach} methods and before its {@code @AfterEach} methods. After each test
  * the contract checks that no key is held, closes the managers, waits for the threads named {@code keylock-*} that
  * began during the test to end, and calls {@link #assertNothingLeftInBackend()}.
@@ -68,11 +68,6 @@ public abstract class KeyLockContract
      */
     protected abstract DataSource dataSource();
 
-    /** The second instance's way to the same database. Override it to give that instance a pool of its own. */
-    protected DataSource rivalDataSource() {
-        return dataSource();
-    }
-
     /** Creates the transaction manager of one instance: Spring's for JDBC, unless overridden. */
     protected PlatformTransactionManager newTransactionManager(DataSource dataSource) {
         return new JdbcTransactionManager(dataSource);
@@ -80,14 +75,6 @@ public abstract class KeyLockContract
 
     /** Creates the transaction section of one instance, which joins an open transaction or else starts one. */
     protected abstract TransactionSection newTransactionSection(PlatformTransactionManager transactionManager);
-
-    /**
-     * Whether two managers exclude each other, as they do unless this is overridden. If not, one manager plays both
-     * instances.
-     */
-    protected boolean isDistributed() {
-        return true;
-    }
 
     /**
      * Fails if the backend still has something of the test that just ran, such as a server lock or a borrowed

@@ -15,12 +15,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -38,6 +40,10 @@ final class Stage {
     static final Duration FOR_EVER = Duration.ofHours(1);
 
     private final KeyLockContract backend;
+
+    /** Null for a backend of one JVM, where one manager plays both instances. */
+    private final @Nullable Faults faults;
+
     private final Set<Thread> earlierThreads = libraryThreads();
     private final List<Task<?>> tasks = new ArrayList<>();
     private final List<Holder> holders = new ArrayList<>();
@@ -49,14 +55,15 @@ final class Stage {
 
     Stage(KeyLockContract backend) {
         this.backend = backend;
+        faults = backend instanceof DistributedKeyLockContract distributed ? new Faults(distributed) : null;
         home = open(backend.dataSource(), FOR_EVER);
-        rival = backend.isDistributed() ? open(backend.rivalDataSource(), FOR_EVER) : home;
+        rival = faults == null ? home : open(faults.backend().rivalDataSource(), FOR_EVER);
     }
 
     /** Replaces both instances with ones whose {@code run} waits this long. */
     void useWaitTimeout(Duration waitTimeout) {
         home = open(backend.dataSource(), waitTimeout);
-        rival = backend.isDistributed() ? open(backend.rivalDataSource(), waitTimeout) : home;
+        rival = faults == null ? home : open(faults.backend().rivalDataSource(), waitTimeout);
     }
 
     Instance home() {
@@ -73,6 +80,10 @@ final class Stage {
 
     KeyLockManager locks(Side side) {
         return at(side).locks();
+    }
+
+    Faults faults() {
+        return Objects.requireNonNull(faults);
     }
 
     Counter newCounter() {
@@ -109,11 +120,15 @@ final class Stage {
 
     /** Has another thread of the first instance hold the key, until it is told to release it or the test ends. */
     Holder hold(String key) {
+        return hold(locks(), key);
+    }
+
+    Holder hold(KeyLockManager locks, String key) {
         Gate inside = new Gate();
         Gate leave = new Gate();
         Task<Boolean> task = start(
                 "holder",
-                () -> locks().run(key, () -> {
+                () -> locks.run(key, () -> {
                     inside.open();
                     leave.passWithin(FOR_EVER);
                 }));
@@ -128,7 +143,7 @@ final class Stage {
     <T> Task<T> startWaiter(Side side, String key, Supplier<T> work) {
         int before = waiters(key);
         Task<T> task = start("waiter", work);
-        if (side == Side.RIVAL_MANAGER && backend.isDistributed()) {
+        if (side == Side.RIVAL_MANAGER && faults != null) {
             // A wait inside a server cannot be seen from here. The tests hold wherever the waiter has got to by then.
             task.allow(BRIEFLY);
         } else {
