@@ -11,7 +11,7 @@
 
   <artifactId>keylock-benchmarks</artifactId>
   <name>KeyLock benchmarks</name>
-  <description>JMH benchmarks beside the peers, and jcstress tests. Not published.</description>
+  <description>Benchmarks beside the peers, and jcstress tests. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -30,6 +30,27 @@
     <dependency>
       <groupId>io.keylock</groupId>
       <artifactId>keylock-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-mysql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

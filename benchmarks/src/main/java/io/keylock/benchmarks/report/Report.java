@@ -58,8 +58,13 @@ public final class Report {
 
     /** The machine, a table for each workload, and the targets. */
     public String markdown() {
-        StringBuilder out = new StringBuilder("## " + suite + "\n\n" + machine() + ". ");
-        out.append(plan.quick() ? "A quick run: the figures are rough.\n" : "± is a 99.9% confidence interval.\n");
+        StringBuilder out = new StringBuilder("## " + suite + "\n\n" + machine() + ".");
+        if (plan.quick()) {
+            out.append(" A quick run: the figures are rough.");
+        } else if (figures.stream().anyMatch(figure -> !Double.isNaN(figure.error()))) {
+            out.append(" ± is a 99.9% confidence interval.");
+        }
+        out.append('\n');
         figures.stream().map(Figure::workload).distinct().forEach(workload -> appendWorkload(out, workload));
         if (!verdicts.isEmpty()) {
             out.append("\n### Targets\n\n")

@@ -1,0 +1,37 @@
+package io.keylock.benchmarks.mysql;
+
+import io.keylock.DistributedKeyLockManager;
+import io.keylock.KeyLockManager;
+import io.keylock.TransactionSection;
+import io.keylock.jdbc.PinningDataSource;
+import io.keylock.jdbc.SpringTransactionSection;
+import io.keylock.mysql.MySqlLockBackend;
+import java.util.List;
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+
+/** KeyLock, wired by hand with its default settings. */
+final class KeyLockInstance implements Instance {
+    private final KeyLockManager locks;
+    private final TransactionSection transactions;
+    private final JdbcTemplate jdbc;
+
+    KeyLockInstance(DataSource pool) {
+        DataSource dataSource = new PinningDataSource(pool);
+        locks = new DistributedKeyLockManager(
+                MySqlLockBackend.builder(dataSource).build());
+        transactions = new SpringTransactionSection(new JdbcTransactionManager(dataSource));
+        jdbc = new JdbcTemplate(dataSource);
+    }
+
+    @Override
+    public void increment(int id) {
+        locks.run(Counters.KEYS.get(id), () -> transactions.run(() -> Counters.increment(jdbc, id)));
+    }
+
+    @Override
+    public AutoCloseable hold(List<String> keys) {
+        return locks.acquireAll(keys, WAIT);
+    }
+}
