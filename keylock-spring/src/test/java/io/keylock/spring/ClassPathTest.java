@@ -25,6 +25,8 @@ import org.springframework.util.ClassUtils;
 /** Applications that are built otherwise than this module's tests: with no Boot, or with no parameter names. */
 class ClassPathTest {
     private static final String CLASS_PATH = System.getProperty("java.class.path");
+    private static final String OPTIONAL =
+ "(spring-boot|spring-orm|jakarta|hibernate|mysql|reactor|reactive-streams|kotlin|logback|slf4j|h2).*";
 
     @RegisterExtension
     final Application app = new Application();
@@ -56,7 +58,7 @@ class ClassPathTest {
         List<URL> required = new ArrayList<>();
         for (String entry : CLASS_PATH.split(File.pathSeparator, -1)) {
             File file = new File(entry);
-            if (!file.getName().matches("(spring-boot|reactor|reactive-streams|kotlin|logback|slf4j|h2).*")) {
+            if (!file.getName().matches(OPTIONAL)) {
                 required.add(file.toURI().toURL());
             }
         }

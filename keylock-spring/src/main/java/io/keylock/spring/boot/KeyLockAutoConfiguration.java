@@ -12,6 +12,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.Import;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /**
@@ -33,6 +34,7 @@ import org.springframework.transaction.PlatformTransactionManager;
         })
 @EnableConfigurationProperties(KeyLockProperties.class)
 @EnableKeyLocking
+@Import(MySqlConfiguration.class)
 public final class KeyLockAutoConfiguration {
 
     KeyLockAutoConfiguration() {}
@@ -41,10 +43,9 @@ public final class KeyLockAutoConfiguration {
     @Bean
     @Fallback
     @ConditionalOnMissingBean
+    @ConditionalOnBackend(Backend.MEMORY)
     KeyLockManager keyLockManager(KeyLockProperties properties) {
-        return switch (Backend.named(properties.backend())) {
-            case MEMORY -> new InMemoryKeyLockManager(properties.settings());
-        };
+        return new InMemoryKeyLockManager(properties.settings());
     }
 
     @Bean

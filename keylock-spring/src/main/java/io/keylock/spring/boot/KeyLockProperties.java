@@ -11,22 +11,43 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
 /**
  * The {@code keylock.*} properties. An IDE shows the texts below as they stand, so they have no markup.
  *
- * @param backend Where locks are kept. With memory, the default, they hold within this JVM only.
+ * @param backend Where locks are kept. By default in the backend whose module is on the class path, and with none in
+ *     memory, where they hold within this JVM only.
  * @param waitTimeout How long a call that names no timeout of its own waits for its key. Zero asks once.
  * @param earlierReads What happens when a key is first taken after its transaction or persistence context may already
  *     have read data.
  * @param shutdownTimeout How long shutdown waits for the holders of keys to finish.
+ * @param mysql Settings of the mysql backend.
  */
 @ConfigurationProperties("keylock")
 record KeyLockProperties(
         @Nullable String backend,
         @DefaultValue("10s") Duration waitTimeout,
         @DefaultValue("warn") EarlierReads earlierReads,
-        @DefaultValue("30s") Duration shutdownTimeout) {
+        @DefaultValue("30s") Duration shutdownTimeout,
+        @DefaultValue MySql mysql) {
+
+    /**
+     * The {@code keylock.mysql.*} properties.
+     *
+     * @param namespace Instances exclude each other only within one namespace. By default it is the pool's schema.
+     * @param waitingConnections How many connections the threads that wait for other instances' keys may occupy.
+     * @param dataSource Name of the DataSource bean whose connections hold the locks. By default the only or primary one.
+     */
+    record MySql(@Nullable String namespace, @DefaultValue("1") int waitingConnections, @Nullable String dataSource) {
+        MySql {
+            if (namespace != null && namespace.isBlank()) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "keylock.mysql.namespace", namespace, "It is blank. Remove it to use the pool's schema.");
+            }
+            if (waitingConnections < 0) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "keylock.mysql.waiting-connections", waitingConnections, "Give a number of zero or more.");
+            }
+        }
+    }
 
     KeyLockProperties {
-        // Here, so that it is checked even when the application brings its own manager.
-        Backend.named(backend);
         requireNotNegative("keylock.wait-timeout", waitTimeout);
         requireNotNegative("keylock.shutdown-timeout", shutdownTimeout);
     }

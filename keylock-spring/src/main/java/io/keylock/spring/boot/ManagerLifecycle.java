@@ -1,5 +1,6 @@
 package io.keylock.spring.boot;
 
+import io.keylock.DistributedKeyLockManager;
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
 import java.time.Duration;
@@ -82,6 +83,9 @@ final class ManagerLifecycle implements SmartLifecycle, ApplicationListener<Cont
     }
 
     private static String backendOf(KeyLockManager manager) {
+        if (manager instanceof DistributedKeyLockManager) {
+            return manager.toString();
+        }
         return manager instanceof InMemoryKeyLockManager
                 ? "the memory backend: its locks hold within this JVM only, not across instances"
                 : manager.getClass().getName() + ", which decides whether its locks reach beyond this JVM";

@@ -31,6 +31,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration;
+import org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -45,6 +46,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 class AutoConfigurationTest {
     private final ApplicationContextRunner runner = new ApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(KeyLockAutoConfiguration.class))
+            .withPropertyValues("keylock.backend=memory")
             .withBean(Orders.class);
 
     private final ApplicationContextRunner withDatabase = runner.withConfiguration(AutoConfigurations.of(
@@ -57,7 +59,7 @@ class AutoConfigurationTest {
         }
     }
 
-    @EnableAutoConfiguration
+    @EnableAutoConfiguration(exclude = HibernateJpaAutoConfiguration.class)
     static class BootApplication {}
 
     @EnableKeyLocking
@@ -81,6 +83,7 @@ class AutoConfigurationTest {
         int before = output.length();
         try (ConfigurableApplicationContext context = new SpringApplicationBuilder(BootApplication.class, Orders.class)
                 .web(WebApplicationType.NONE)
+                .properties("keylock.backend=memory")
                 .lazyInitialization(lazy)
                 .run()) {
             assertLocksWith(context, context.getBean(KeyLockManager.class));
@@ -113,7 +116,9 @@ class AutoConfigurationTest {
 
     @ParameterizedTest
     @CsvSource({
-        "keylock.backend, zookeeper, Choose from [memory]",
+        "keylock.backend, zookeeper, 'Choose from [memory, mysql'",
+        "keylock.mysql.namespace, '', Remove it",
+        "keylock.mysql.waiting-connections, -1, zero or more",
         "keylock.wait-timeout, -1s, zero or more",
         "keylock.shutdown-timeout, -1s, zero or more",
         "keylock.wait-timeout, soon, not a valid duration",
@@ -135,6 +140,8 @@ class AutoConfigurationTest {
         assertThat(metadata)
                 .contains(
                         "keylock.backend", "keylock.wait-timeout", "keylock.earlier-reads", "keylock.shutdown-timeout")
+                .contains("keylock.mysql.namespace", "keylock.mysql.waiting-connections", "keylock.mysql.data-source")
+.contains("How many connections", "\"value\": \"mysql\"")
                 .contains("How long shutdown waits", "\"defaultValue\": \"10s\"", "\"value\": \"memory\"");
     }
 

@@ -1,0 +1,31 @@
+package io.keylock.spring.boot;
+
+import io.keylock.DistributedKeyLockManager;
+import io.keylock.KeyLockManager;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
+
+/** The beans of the mysql backend. It is loaded without that module too, so it names none of its classes. */
+@ConditionalOnBackend(Backend.MYSQL)
+final class MySqlConfiguration {
+
+    @Bean
+    static PoolPinning keyLockPoolPinning(ConfigurableListableBeanFactory beans) {
+        return new PoolPinning(beans);
+    }
+
+    @Bean(MySqlSetup.BEAN_NAME)
+    @ConditionalOnMissingBean(KeyLockManager.class)
+    MySqlSetup keyLockMySqlSetup(ConfigurableListableBeanFactory beans, KeyLockProperties properties) {
+        return new MySqlSetup(beans, properties.mysql());
+    }
+
+    @Bean
+    @Fallback
+    @ConditionalOnMissingBean
+    KeyLockManager keyLockManager(MySqlSetup setup, KeyLockProperties properties) {
+        return new DistributedKeyLockManager(setup.backend(), properties.settings());
+    }
+}
