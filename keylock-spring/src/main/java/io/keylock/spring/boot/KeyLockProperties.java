@@ -34,7 +34,10 @@ record KeyLockProperties(
      * @param waitingConnections How many connections the threads that wait for other instances' keys may occupy.
      * @param dataSource Name of the DataSource bean whose connections hold the locks. By default the only or primary one.
      */
-    record MySql(@Nullable String namespace, @DefaultValue("1") int waitingConnections, @Nullable String dataSource) {
+    record MySql(
+            @Nullable String namespace,
+            @DefaultValue("1") int waitingConnections,
+            @Nullable String dataSource) {
         MySql {
             if (namespace != null && namespace.isBlank()) {
                 throw new InvalidConfigurationPropertyValueException(

@@ -3,6 +3,7 @@ package io.keylock.spring.boot;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
@@ -14,6 +15,12 @@ final class MySqlConfiguration {
     @Bean
     static PoolPinning keyLockPoolPinning(ConfigurableListableBeanFactory beans) {
         return new PoolPinning(beans);
+    }
+
+    @Bean
+    @ConditionalOnClass(name = "org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider")
+    static PoolMetadata keyLockPoolMetadata() {
+        return new PoolMetadata();
     }
 
     @Bean(MySqlSetup.BEAN_NAME)

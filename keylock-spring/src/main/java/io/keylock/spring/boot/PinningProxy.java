@@ -54,7 +54,7 @@ final class PinningProxy implements MethodInterceptor {
         boolean asksForPinning = arguments.length == 1 && arguments[0] == PinningDataSource.class;
         return switch (call.getMethod().getName()) {
             case "getConnection" -> arguments.length == 0 ? pinning.getConnection() : call.proceed();
-            case "isWrapperFor" -> asksForPinning ? Boolean.TRUE : call.proceed();
+            case "isWrapperFor" -> asksForPinning ? true : call.proceed();
             case "unwrap" -> asksForPinning ? pinning : call.proceed();
             default -> call.proceed();
         };

@@ -141,7 +141,7 @@ class AutoConfigurationTest {
                 .contains(
                         "keylock.backend", "keylock.wait-timeout", "keylock.earlier-reads", "keylock.shutdown-timeout")
                 .contains("keylock.mysql.namespace", "keylock.mysql.waiting-connections", "keylock.mysql.data-source")
-.contains("How many connections", "\"value\": \"mysql\"")
+                .contains("How many connections", "\"value\": \"mysql\"")
                 .contains("How long shutdown waits", "\"defaultValue\": \"10s\"", "\"value\": \"memory\"");
     }
 

@@ -74,8 +74,9 @@ class BackendSelectionTest {
         ClassLoader before = Thread.currentThread().getContextClassLoader();
         try (var loader = new URLClassLoader(entries.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Thread.currentThread().setContextClassLoader(loader);
-            Supplier<?> application = (Supplier<?>)
-                    loader.loadClass(Application.class.getName()).getConstructor().newInstance();
+            Supplier<?> application = (Supplier<?>) loader.loadClass(Application.class.getName())
+                    .getConstructor()
+                    .newInstance();
 
             assertThat(application.get()).isEqualTo(InMemoryKeyLockManager.class.getName());
         } finally {
@@ -118,7 +119,8 @@ class BackendSelectionTest {
 
     private static Predicate<String> classesOf(String modules) {
         return className -> List.of(modules.split(" ", -1)).stream()
-                .anyMatch(module ->
-                        className.toLowerCase(Locale.ROOT).equals("io.keylock." + module + "." + module + "lockbackend"));
+                .anyMatch(module -> className
+                        .toLowerCase(Locale.ROOT)
+                        .equals("io.keylock." + module + "." + module + "lockbackend"));
     }
 }

@@ -148,7 +148,8 @@ class LockPoolTest {
         context.registerBean("reports", DataSource.class, LockPoolTest::h2);
 
         assertThat(start(" orders ").pinning().getTargetDataSource()).isSameAs(raw);
-        assertThatThrownBy(() -> choose(null)).hasMessageContainingAll("[orders, reports]", "keylock.mysql.data-source");
+        assertThatThrownBy(() -> choose(null))
+                .hasMessageContainingAll("[orders, reports]", "keylock.mysql.data-source");
         assertThatThrownBy(() -> choose("order")).hasMessageContainingAll("no DataSource bean", "[orders, reports]");
     }
 

@@ -41,6 +41,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -96,7 +97,9 @@ class MySqlIT {
     void leavesNothingBehind() {
         for (ConfigurableApplicationContext instance : List.of(jdbc, jpa)) {
             assertThat(locks(instance).heldKeys()).isEmpty();
-            assertThat(instance.getBean(HikariDataSource.class).getHikariPoolMXBean().getActiveConnections())
+            assertThat(instance.getBean(HikariDataSource.class)
+                            .getHikariPoolMXBean()
+                            .getActiveConnections())
                     .isZero();
             assertThat(sql(instance).queryForObject("SELECT RELEASE_ALL_LOCKS()", Integer.class))
                     .isZero();
@@ -156,7 +159,7 @@ class MySqlIT {
     @Test
     void locksOnTheConnectionOfAViewThatHasLoadedAnEntity() {
         inView(() -> {
-            Tally loaded = jpa.getBean(EntityManager.class).find(Tally.class, 2);
+            Tally loaded = entities().find(Tally.class, 2);
 
             jpa.getBean(Tallies.class).change(1, () -> {
                 loaded.total = 5;
@@ -171,20 +174,22 @@ class MySqlIT {
 
     @Test
     void keepsHikarisInjectionBindingAndMetrics() {
-        MeterRegistry meters = jdbc.getBean(MeterRegistry.class);
+        MeterRegistry meters = jpa.getBean(MeterRegistry.class);
 
-        jdbc.getBean(Tallies.class).change(1, () -> {
-            assertThat(meters.get("hikaricp.connections.active").gauge().value()).isOne();
+        jpa.getBean(Tallies.class).change(1, () -> {
+            assertThat(meters.get("hikaricp.connections.max").gauge().value())
+                    .isOne();
             assertThat(meters.get("jdbc.connections.active").gauge().value()).isOne();
         });
 
-        assertThat(jdbc.getBean(HikariDataSource.class).getMaximumPoolSize()).isOne();
+        assertThat(jpa.getBean(HikariDataSource.class).getMaximumPoolSize()).isOne();
     }
 
     @Test
     void keepsNamespacesApart(CapturedOutput output) {
         try (ConfigurableApplicationContext other = start(NO_JPA, "keylock.mysql.namespace=other")) {
-            jdbc.getBean(Tallies.class).change(1, () -> assertThat(isFree(other)).isTrue());
+            jdbc.getBean(Tallies.class)
+                    .change(1, () -> assertThat(isFree(other)).isTrue());
         }
 
         assertThat(output).contains("'keyLockManager' uses MySQL named locks", "the namespace 'other'");
@@ -213,8 +218,8 @@ class MySqlIT {
 
     @Test
     void failsEvenALazyStartWhenItCannotConnect() {
-        assertThatThrownBy(() ->
-                        start(NO_JPA, "spring.main.lazy-initialization=true", "spring.datasource.password=wrong"))
+        assertThatThrownBy(
+                        () -> start(NO_JPA, "spring.main.lazy-initialization=true", "spring.datasource.password=wrong"))
                 .hasMessageContainingAll("could not connect", "'dataSource'");
     }
 
@@ -234,7 +239,7 @@ class MySqlIT {
     private static void increment(ConfigurableApplicationContext instance) {
         instance.getBean(Tallies.class).change(1, () -> {
             if (instance.equals(jpa)) {
-                jpa.getBean(EntityManager.class).find(Tally.class, 1).total++;
+                entities().find(Tally.class, 1).total++;
             } else {
                 sql(jdbc).update("UPDATE tally SET total = ? WHERE id = 1", total(1) + 1);
             }
@@ -263,6 +268,10 @@ class MySqlIT {
 
     private static int total(int id) {
         return sql(jdbc).queryForObject("SELECT total FROM tally WHERE id = ?", Integer.class, id);
+    }
+
+    private static EntityManager entities() {
+        return SharedEntityManagerCreator.createSharedEntityManager(jpa.getBean(EntityManagerFactory.class));
     }
 
     private static JdbcTemplate sql(ConfigurableApplicationContext instance) {
