@@ -177,8 +177,7 @@ class MySqlIT {
         MeterRegistry meters = jpa.getBean(MeterRegistry.class);
 
         jpa.getBean(Tallies.class).change(1, () -> {
-            assertThat(meters.get("hikaricp.connections.max").gauge().value())
-                    .isOne();
+            assertThat(meters.get("hikaricp.connections.max").gauge().value()).isOne();
             assertThat(meters.get("jdbc.connections.active").gauge().value()).isOne();
         });
 
