@@ -61,6 +61,9 @@ final class Engine {
     Hold enter(String key, Deadline deadline, boolean busyIsAnAnswer) {
         Hold own = ownHold(key);
         if (own != null) {
+            if (own instanceof BackendHold granted && granted.lost) {
+                confirm(own);
+            }
             if (own.depth == 0 && own.ties != null) {
                 own.ties.reopen();
             }

@@ -2,33 +2,42 @@ package io.keylock.jdbc;
 
 import io.keylock.jdbc.PoolDefaults.Setting;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One borrower's view of a {@link Lease}. If the connection stays pinned when the handle is closed, the handle does what
- * the pool would have done, so that the next borrower finds no open transaction, old snapshot or changed setting.
+ * the pool would have done, so that the next borrower finds no open statement or transaction, old snapshot or changed setting.
  */
 final class Handle implements InvocationHandler {
     private final Lease lease;
     private final Map<Setting, @Nullable Object> changed = new EnumMap<>(Setting.class);
+    private final Set<Statement> statements = ConcurrentHashMap.newKeySet(2);
+    private final AtomicInteger openHandles;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Handle(Lease lease) {
+    private Handle(Lease lease, AtomicInteger openHandles) {
+        this.openHandles = openHandles;
         this.lease = lease;
     }
 
-    static Connection on(Lease lease) {
+    /** Lends the lease, and counts the handle while it is open. */
+    static Connection on(Lease lease, AtomicInteger openHandles) {
+        openHandles.incrementAndGet();
         lease.lend();
         return (Connection) Proxy.newProxyInstance(
-                Handle.class.getClassLoader(), new Class<?>[] {Connection.class}, new Handle(lease));
+                Handle.class.getClassLoader(), new Class<?>[] {Connection.class}, new Handle(lease, openHandles));
     }
 
     /** The lease behind an open handle, however that is wrapped. */
@@ -43,7 +52,7 @@ final class Handle implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
         return switch (method.getName()) {
-            case "equals" -> isSame(proxy, arguments[0]);
+            case "equals" -> proxy == arguments[0];
             case "hashCode" -> System.identityHashCode(proxy);
             case "toString" -> "Handle on " + lease.connection;
             case "isClosed" -> closed.get() || lease.connection.isClosed();
@@ -74,21 +83,24 @@ final class Handle implements InvocationHandler {
             // Unknown until the call has succeeded.
             changed.put(setting, null);
         }
-        try {
-            Object result = method.invoke(lease.connection, arguments);
-            if (setting != null) {
-                changed.put(setting, arguments[arguments.length - 1]);
-            }
-            return result;
-        } catch (InvocationTargetException failure) {
-            throw failure.getTargetException();
+        Object result = HandleChild.forward(lease.connection, method, arguments);
+        if (setting != null) {
+            changed.put(setting, arguments[arguments.length - 1]);
+        } else if (result instanceof Statement statement) {
+            statements.add(statement);
+            return HandleChild.of(
+                    method.getReturnType(), statement, (Connection) proxy, () -> statements.remove(statement));
+        } else if (result instanceof DatabaseMetaData) {
+            return HandleChild.of(DatabaseMetaData.class, result, (Connection) proxy, () -> {});
         }
+        return result;
     }
 
     private void close(boolean abort) throws SQLException {
         if (!closed.compareAndSet(false, true)) {
             return;
         }
+        openHandles.decrementAndGet();
         try {
             if (abort) {
                 lease.discard();
@@ -103,6 +115,9 @@ final class Handle implements InvocationHandler {
     private void reset() {
         Connection connection = lease.connection;
         try {
+            for (Statement forgotten : statements) {
+                forgotten.close();
+            }
             if (!connection.getAutoCommit()) {
                 connection.rollback();
             }
@@ -113,10 +128,5 @@ final class Handle implements InvocationHandler {
             // The locks on it will be reported lost.
             lease.discard();
         }
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private static boolean isSame(Object proxy, @Nullable Object other) {
-        return proxy == other;
     }
 }

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -24,6 +25,10 @@ public final class PinningDataSource extends DelegatingDataSource implements Aut
     @SuppressWarnings("ThreadLocalUsage") // One for each pool, and removed with its last pin.
     private final ThreadLocal<@Nullable List<Lease>> pinned = new ThreadLocal<>();
 
+    /** A handle may be closed on any thread, and still counts for the one that borrowed it. */
+    @SuppressWarnings("ThreadLocalUsage")
+    private final ThreadLocal<AtomicInteger> openHandles = ThreadLocal.withInitial(AtomicInteger::new);
+
     private final PoolDefaults defaults = new PoolDefaults();
 
     /**
@@ -38,7 +43,7 @@ public final class PinningDataSource extends DelegatingDataSource implements Aut
     @Override
     public Connection getConnection() throws SQLException {
         Lease free = freePinnedLease();
-        return Handle.on(free != null ? free : borrow());
+        return Handle.on(free != null ? free : borrow(), openHandles.get());
     }
 
     /**
@@ -64,7 +69,8 @@ public final class PinningDataSource extends DelegatingDataSource implements Aut
 
     /** For backends: whether {@link #pin()} would find a connection without borrowing one. */
     public boolean callerHasConnection() {
-        return ownLease() != null;
+        // Counted first, since looking behind a lazy connection makes it borrow.
+        return freePinnedLease() != null || (openHandles.get().get() > 0 && ownLease() != null);
     }
 
     /** Closes the pool, if it can be closed. */

@@ -9,7 +9,6 @@ import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import java.sql.SQLException;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -67,15 +66,7 @@ public final class MySqlLockBackend implements LockBackend {
 
     @Override
     public @Nullable Grant acquire(LockRequest request) throws Exception {
-        if (dataSource.callerHasConnection()) {
-            Grant grant = ask(request, dataSource.pin(), 0);
-            while (grant == null && request.mayWait()) {
-                grant = ask(request, dataSource.pin(), WaitingRoom.LONGEST_TURN_MILLIS);
-            }
-            return grant;
-        }
-        Grant grant = borrowAndAsk(request, 0);
-        return grant != null ? grant : waitInRoom(request);
+        return new Wait(request, dataSource, room, pin -> new LockName(namespaceOf(pin), request.key())).run();
     }
 
     @Override
@@ -87,60 +78,6 @@ public final class MySqlLockBackend implements LockBackend {
     public String toString() {
         return "MySQL named locks, shared by all instances on that server with "
                 + (namespace == null ? "the same schema" : "the namespace '" + namespace + "'");
-    }
-
-    private @Nullable Grant waitInRoom(LockRequest request) throws Exception {
-        Grant grant = null;
-        try {
-            for (int attempts = 0; grant == null && request.mayWait(); attempts++) {
-                boolean seated = room.trySit();
-                if (!seated) {
-                    request.pause(room.pauseAfter(attempts));
-                    if (!request.mayWait()) {
-                        break;
-                    }
-                    seated = room.trySit();
-                }
-                try {
-                    grant = borrowAndAsk(request, seated ? room.turnMillis() : 0);
-                } finally {
-                    if (seated) {
-                        room.getUp();
-                    }
-                }
-            }
-            return grant;
-        } finally {
-            room.leave();
-        }
-    }
-
-    private @Nullable Grant borrowAndAsk(LockRequest request, long waitMillis) throws Exception {
-        AtomicReference<@Nullable PinnedConnection> borrowed = new AtomicReference<>();
-        try {
-            boolean turn = request.standAsideFor(() -> borrowed.set(dataSource.pin()));
-            return turn ? ask(request, requireNonNull(borrowed.getAndSet(null)), waitMillis) : null;
-        } finally {
-            PinnedConnection unused = borrowed.get();
-            if (unused != null) {
-                unused.close();
-            }
-        }
-    }
-
-    /** The pin goes to the grant, or is closed. */
-    private @Nullable Grant ask(LockRequest request, PinnedConnection pin, long waitMillis) throws SQLException {
-        boolean taken = false;
-        try {
-            NamedLock lock = new NamedLock(pin, new LockName(namespaceOf(pin), request.key()));
-            long remainingMillis = request.remaining().plusNanos(999_999).toMillis();
-            taken = lock.take(request, Math.min(waitMillis, remainingMillis));
-            return taken ? lock : null;
-        } finally {
-            if (!taken) {
-                pin.close();
-            }
-        }
     }
 
     private String namespaceOf(PinnedConnection pin) {

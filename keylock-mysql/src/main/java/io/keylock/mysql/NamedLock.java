@@ -39,6 +39,7 @@ final class NamedLock implements Grant {
     private final PinnedConnection pin;
     private final LockName name;
     private final ServerSession session;
+    private long holder;
 
     NamedLock(PinnedConnection pin, LockName name) throws SQLException {
         this.pin = pin;
@@ -67,10 +68,16 @@ final class NamedLock implements Grant {
             throw new SQLException("The server is read-only, as a replica is, so its locks would exclude nobody on the"
                     + " primary. Give KeyLock a pool of connections to the one writable primary.");
         }
+        holder = answer.holder();
         if (answer.result() != 1 && answer.holder() != NULL) {
             request.heldBy("MySQL connection " + answer.holder() + " (lock '" + name + "')");
         }
         return answer.result() == 1;
+    }
+
+    /** The id of the connection that had the lock when {@link #take} ended. */
+    long holder() {
+        return holder;
     }
 
     @Override

@@ -29,11 +29,14 @@ final class WaitingRoom {
         this.freeSeats = seats;
     }
 
-    /** Seats the caller if it is its turn. Otherwise it stands in line, and is unparked when its turn comes. */
+    /** Puts the caller in line, and tells whether a seat awaits it. If not, it is unparked when one does. */
+    synchronized boolean isTurn() {
+        standing.add(Thread.currentThread());
+        return freeSeats > 0 && standing.iterator().next() == Thread.currentThread();
+    }
+
     synchronized boolean trySit() {
-        Thread caller = Thread.currentThread();
-        standing.add(caller);
-        if (freeSeats == 0 || standing.iterator().next() != caller) {
+        if (!isTurn()) {
             return false;
         }
         freeSeats--;

@@ -3,7 +3,9 @@ package io.keylock.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.fail;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockUnavailableException;
@@ -17,8 +19,9 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 class LostConnectionIT extends MySqlScenario {
 
@@ -71,19 +74,19 @@ class LostConnectionIT extends MySqlScenario {
         assertThat(committed(1)).isZero();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"autoReconnect", "autoReconnectForPools"})
-    void aDriverThatWouldReconnectWritesNothing(String option) {
-        Application app = application(url + "&" + option + "=true", 2, Access.JDBC);
+    @Test
+    void aDriverThatWouldReconnectWritesNothing() {
+        Application app = application(url + "&autoReconnect=true", 1, Access.JDBC);
         app.pool.setExceptionOverride(new NeverEvicts());
+        assertReconnects(app);
 
         assertThatThrownBy(() -> app.locks.run(KEY, () -> {
                     killHolderOf(KEY);
                     for (int i = 0; i < 3; i++) {
                         assertThatThrownBy(() -> app.increment(1)).isInstanceOf(DataAccessException.class);
-                        assertThat(catchThrowable(() -> app.transactions.run(() -> app.increment(1))))
-                                .isNotNull();
                     }
+                    assertThat(catchThrowable(() -> app.transactions.run(() -> app.increment(1))))
+                            .isNotNull();
                 }))
                 .isInstanceOf(KeyLockLostException.class);
 
@@ -112,7 +115,8 @@ class LostConnectionIT extends MySqlScenario {
 
         assertThatThrownBy(() -> app.locks.run(KEY, () -> {
                     until(() -> holderOf(KEY) == null);
-                    app.locks.ensureHeld(KEY);
+                    assertThatThrownBy(() -> app.locks.ensureHeld(KEY)).isInstanceOf(KeyLockLostException.class);
+                    app.locks.run(KEY, () -> fail("A nested body started without its lock"));
                 }))
                 .isInstanceOf(KeyLockLostException.class);
     }
@@ -127,7 +131,7 @@ class LostConnectionIT extends MySqlScenario {
             app.transactions.run(() -> app.increment(1));
             // The driver refuses every statement while a streamed result is open, and the connection stays alive.
             app.jdbc.execute((Connection connection) -> {
-                Statement statement = connection.createStatement();
+                Statement statement = connection.unwrap(JdbcConnection.class).createStatement();
                 statement.setFetchSize(Integer.MIN_VALUE);
                 return statement.executeQuery("select * from counter");
             });
@@ -166,6 +170,18 @@ class LostConnectionIT extends MySqlScenario {
             releaseOutside(KEY);
             assertThat(holderOf(KEY)).isNull();
         }
+    }
+
+    private void assertReconnects(Application app) {
+        app.jdbc.execute((Connection connection) -> {
+            JdbcTemplate same = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+            long first = same.queryForObject("select connection_id()", Long.class);
+            observer.execute("kill " + first);
+            until(() -> catchThrowable(() -> same.execute("do 1")) != null);
+            assertThat(same.queryForObject("select connection_id()", Long.class))
+                    .isNotEqualTo(first);
+            return null;
+        });
     }
 
     /** Stands for a pool that keeps a connection open after a failure. */

@@ -3,12 +3,19 @@ package io.keylock.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keylock.KeyLock;
+import io.keylock.TransactionSection;
+import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.mysql.Application.Access;
+import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -91,6 +98,59 @@ class OneConnectionIT extends MySqlScenario {
         });
 
         assertThat(committed(1)).isEqualTo(6);
+    }
+
+    @Test
+    void aStreamedQueryDoesNotReturnTheConnectionBehindTheLocksBack() {
+        Application app = application(1);
+        Runnable stream = () -> {
+            try (Stream<Integer> ids = app.jdbc.queryForStream("select id from counter", (row, n) -> row.getInt(1))) {
+                assertThat(ids).hasSize(4);
+            }
+        };
+
+        app.locks.run(KEY, () -> {
+            stream.run();
+            app.transactions.run(() -> {
+                app.increment(1);
+                stream.run();
+            });
+            assertThat(app.borrowed()).isOne();
+        });
+
+        assertThat(committed(1)).isOne();
+    }
+
+    @Test
+    void aCursorStaysOpenAcrossTransactionsOnASecondConnection() {
+        Application app = application(url + "&useCursorFetch=true&defaultFetchSize=1", 2, Access.JDBC);
+
+        app.locks.run(
+                KEY,
+                () -> app.jdbc.query("select id from counter", (ResultSet row) -> {
+                    int id = row.getInt(1);
+                    app.transactions.run(() -> app.increment(id));
+                }));
+
+        assertThat(List.of(committed(0), committed(3))).containsOnly(1);
+    }
+
+    @Test
+    void aLazyTransactionThatWaitsForThePoolStandsAside() throws Exception {
+        Application app = application(1);
+        TransactionSection lazy = new SpringTransactionSection(
+                new JdbcTransactionManager(new LazyConnectionDataSourceProxy(app.dataSource)));
+        lazy.run(() -> {});
+
+        Future<?> second = app.transactions.run(() -> {
+            Future<?> started = threads.submit(() -> lazy.run(() -> app.locks.run(KEY, () -> {})));
+            until(() -> app.pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 1);
+            app.locks.run(KEY, () -> app.increment(1));
+            return started;
+        });
+
+        second.get();
+        assertThat(committed(1)).isOne();
     }
 
     @Test

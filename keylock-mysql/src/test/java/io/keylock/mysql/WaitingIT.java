@@ -12,11 +12,14 @@ import io.keylock.KeyLockUnavailableException;
 import io.keylock.mysql.Application.Access;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,6 +155,36 @@ class WaitingIT extends MySqlScenario {
         assertThat(victim.getNow(null)).hasMessageContainingAll("order:", "one order");
         assertThat(victim.get().isCycle()).isTrue();
         assertThat(List.of(committed(0), committed(1))).containsOnly(1);
+    }
+
+    @Test
+    void aCrowdedInstanceGetsAKeyThatTwoOthersPassBetweenThem() throws Exception {
+        Application crowded = application(4);
+        List<String> cold = IntStream.range(10, 14).mapToObj(i -> "order:" + i).toList();
+        AtomicBoolean served = new AtomicBoolean();
+        AtomicInteger turns = new AtomicInteger();
+        List<Future<?>> others = new ArrayList<>();
+        for (Application busy : List.of(application(1), application(1))) {
+            others.add(threads.submit(() -> {
+                while (!served.get()) {
+                    busy.locks.run(KEY, () -> busy.jdbc.execute("do sleep(0.05)"));
+                    turns.incrementAndGet();
+                }
+            }));
+        }
+
+        try (KeyLock held = application(1).locks.acquireAll(cold, LONG)) {
+            cold.forEach(key -> others.add(
+                    threads.submit(() -> crowded.locks.acquire(key, LONG).close())));
+            until(() -> turns.get() >= 6);
+            crowded.locks.run(KEY, () -> served.set(true));
+        } finally {
+            served.set(true);
+        }
+
+        for (Future<?> other : others) {
+            other.get();
+        }
     }
 
     @Test
