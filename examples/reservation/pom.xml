@@ -25,6 +25,16 @@
       <artifactId>keylock-spring</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-mysql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Only for the demo's throw-away server. An application has no need of it. -->
+    <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-testkit</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
     </dependency>

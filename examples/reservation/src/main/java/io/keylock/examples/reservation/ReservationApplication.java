@@ -1,23 +1,45 @@
 package io.keylock.examples.reservation;
 
+import io.keylock.KeyLockManager;
 import io.keylock.examples.reservation.demo.Demo;
 import io.keylock.examples.reservation.demo.Report;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.NestedRuntimeException;
 
-/** Runs the demo on an embedded database. The exit status is 1 if a strategy that should keep the rules broke one. */
+/**
+ * Runs the demo on an embedded database, or on MySQL with the profile {@code mysql}. The exit status is 1 if a strategy
+ * that should keep the rules broke one, and 2 if the application could not start.
+ */
 @SpringBootApplication
 @ConfigurationPropertiesScan
 public class ReservationApplication {
 
     public static void main(String[] args) throws InterruptedException {
-        Report report;
-        try (ConfigurableApplicationContext context = SpringApplication.run(ReservationApplication.class, args)) {
-            report = context.getBean(Demo.class).run();
+        System.exit(run(args));
+    }
+
+    private static int run(String[] args) throws InterruptedException {
+        ConfigurableApplicationContext context;
+        try {
+            context = SpringApplication.run(ReservationApplication.class, args);
+        } catch (RuntimeException failure) {
+            System.err.println("The demo could not start: " + reason(failure));
+            return 2;
         }
-        System.out.print(report.text());
-        System.exit(report.passed() ? 0 : 1);
+        try (context) {
+            System.out.println("Locks: " + context.getBean(KeyLockManager.class) + ".");
+            Report report = context.getBean(Demo.class).run();
+            System.out.print(report.text());
+            return report.passed() ? 0 : 1;
+        }
+    }
+
+    /** The first cause that says more than which bean failed. */
+    private static Throwable reason(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return failure instanceof NestedRuntimeException && cause != null ? reason(cause) : failure;
     }
 }

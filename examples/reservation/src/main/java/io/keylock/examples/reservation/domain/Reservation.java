@@ -9,6 +9,7 @@ import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.MapKeyColumn;
+import jakarta.persistence.Table;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The stock promised to one order. A unique index allows one for each order id. */
 @Entity
+@Table(name = "keylock_demo_reservation")
 public class Reservation {
     @Id
     @GeneratedValue(strategy = GenerationType.IDENTITY)
@@ -24,7 +26,7 @@ public class Reservation {
     private String orderId;
 
     @ElementCollection
-    @CollectionTable(name = "reservation_line", joinColumns = @JoinColumn(name = "reservation_id"))
+    @CollectionTable(name = "keylock_demo_reservation_line", joinColumns = @JoinColumn(name = "reservation_id"))
     @MapKeyColumn(name = "sku")
     @Column(name = "quantity")
     private Map<String, Integer> lines;

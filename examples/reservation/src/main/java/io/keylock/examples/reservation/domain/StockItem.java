@@ -2,9 +2,11 @@ package io.keylock.examples.reservation.domain;
 
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.Table;
 
 /** How much of one article there is, and how much of that is promised to orders. */
 @Entity
+@Table(name = "keylock_demo_stock_item")
 public class StockItem {
     @Id
     private String sku;

@@ -117,7 +117,7 @@ class ReservationRulesTest {
             ReservationResult result = lockStrategy.reserve(request);
             if (!result.created()) {
                 String sku = request.lines().keySet().iterator().next();
-                jdbc.update("UPDATE stock_item SET reserved = reserved + 1 WHERE sku = ?", sku);
+                jdbc.update("UPDATE keylock_demo_stock_item SET reserved = reserved + 1 WHERE sku = ?", sku);
             }
             return result;
         });
