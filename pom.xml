@@ -16,6 +16,7 @@
     <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
     <module>keylock-mysql</module>
+    <module>keylock-redis</module>
     <module>keylock-spring</module>
     <module>benchmarks</module>
     <module>examples/reservation</module>
@@ -27,6 +28,8 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
 
     <spring-boot.version>3.5.16</spring-boot.version>
+    <!-- 4.x works too, but needs a newer Netty than this Boot manages. -->
+    <redisson.version>3.52.0</redisson.version>
     <error-prone.version>2.42.0</error-prone.version>
     <!-- 0.14 crashes in JSpecify mode on JDK 17. -->
     <nullaway.version>0.12.10</nullaway.version>
@@ -61,6 +64,11 @@
       </dependency>
       <dependency>
         <groupId>io.keylock</groupId>
+        <artifactId>keylock-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keylock</groupId>
         <artifactId>keylock-spring</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -73,6 +81,11 @@
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
         <version>1.0.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.redisson</groupId>
+        <artifactId>redisson</artifactId>
+        <version>${redisson.version}</version>
       </dependency>
       <dependency>
         <groupId>net.jqwik</groupId>

@@ -24,6 +24,9 @@ final class BackendHold extends Hold {
     /** Who had the key when the backend was last asked, while pending. */
     volatile @Nullable String heldBy;
 
+    /** Its request has reached the backend, so it can no longer be given another holder's grant. */
+    volatile boolean asked;
+
     /** A writing transaction has committed under it. */
     boolean committed;
 

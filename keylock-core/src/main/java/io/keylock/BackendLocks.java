@@ -6,6 +6,7 @@ import io.keylock.spi.Grant;
 import io.keylock.spi.LockBackend;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class BackendLocks {
     private static final Logger LOG = System.getLogger(KeyLockManager.class.getName());
 
+    /** No healthy server or pool takes this long to answer. */
+    private static final Duration SILENCE = Duration.ofMillis(250);
+
     private final LockBackend backend;
     private final LocalLocks locks;
     private final Failures failures;
 
-    /** Requests and grants. Each counts itself and then looks whether the manager is closed. */
+    /** Requests, and grants however often they are passed on. Each counts itself and then looks whether the manager is closed. */
     private final AtomicInteger users = new AtomicInteger();
 
     private final AtomicBoolean backendClosed = new AtomicBoolean();
@@ -40,6 +44,7 @@ final class BackendLocks {
     /** Gets the grant for a hold that is in the table. Without one, the hold leaves the table. */
     boolean take(BackendHold hold, Deadline deadline) {
         BackendRequest request = new BackendRequest(hold, deadline, locks, failures);
+        hold.asked = true;
         users.incrementAndGet();
         try {
             hold.grant = locks.isClosed() ? null : backend.acquire(request);
@@ -76,9 +81,14 @@ final class BackendLocks {
      */
     void release(BackendHold hold, boolean callerAwaitsOutcome) {
         boolean reported = hold.lost;
+        Grant next =
+                reported || !locks.isAwaited(hold.key) ? null : grantOf(hold).passOn();
+        if (next != null && locks.handOver(hold, waiter -> endow((BackendHold) waiter, next))) {
+            return;
+        }
         KeyLockLostException loss;
         try {
-            loss = ask(hold, grantOf(hold)::release);
+            loss = ask(hold, (next != null ? next : grantOf(hold))::release);
         } finally {
             leave(hold, true);
         }
@@ -98,6 +108,24 @@ final class BackendLocks {
             } catch (RuntimeException trouble) {
                 LOG.log(Level.WARNING, "Could not close the " + backend.name() + " backend", trouble);
             }
+        }
+    }
+
+    private static boolean endow(BackendHold waiter, Grant grant) {
+        if (!waiter.asked) {
+            waiter.grant = grant;
+        }
+        return !waiter.asked;
+    }
+
+    /** Throws if the key is not busy, but stuck with a thread to which the backend does not answer. */
+    void refuseIfSilent(BackendHold own, @Nullable Hold ahead, Deadline deadline) {
+        if (own.heldBy == null
+                && ahead instanceof BackendHold pending
+                && pending.isPending()
+                && pending.heldBy == null
+                && Watchdog.ageOf(pending).compareTo(SILENCE) >= 0) {
+            throw failures.silent(pending, deadline, backend.name());
         }
     }
 

@@ -52,6 +52,11 @@ final class BackendRequest implements LockRequest {
     }
 
     @Override
+    public void unanswered() {
+        hold.heldBy = null;
+    }
+
+    @Override
     public boolean standAsideFor(Step step) throws Exception {
         hold.standAside();
         try {

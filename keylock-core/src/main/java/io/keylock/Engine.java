@@ -78,6 +78,9 @@ final class Engine {
         boolean inTransaction = scope.current() != null;
         if (!take(hold, deadline)) {
             refuseIfStopped(hold, deadline);
+            if (backend != null) {
+                backend.refuseIfSilent((BackendHold) hold, table.get(key), deadline);
+            }
             if (busyIsAnAnswer) {
                 return null;
             }
@@ -180,15 +183,17 @@ final class Engine {
     }
 
     private boolean take(Hold hold, Deadline deadline) {
-        if (!locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline)) || !admit(hold)) {
+        if (!locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline))) {
             return false;
         }
-        if (backend != null) {
-            if (!backend.take((BackendHold) hold, deadline)) {
-                return false;
-            }
-            hold.since = watchdog.now();
+        if (backend == null) {
+            return admit(hold);
         }
+        // It is not pending if the last holder passed its grant on.
+        if (hold.isPending() && !(admit(hold) && backend.take((BackendHold) hold, deadline))) {
+            return false;
+        }
+        hold.since = watchdog.now();
         return true;
     }
 

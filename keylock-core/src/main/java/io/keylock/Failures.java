@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a manager's exceptions. Each says what happened to which key, who is involved, and what to change. */
 final class Failures {
+    private static final String CHECK_BACKEND =
+            " The body did not start. Check the server, the network and the connection pool.";
     private static final String ONE_ORDER =
             ". Take keys in one order everywhere, or all at once with acquireAll or @KeyLocked(keys = ...).";
 
@@ -44,8 +46,14 @@ final class Failures {
         return new KeyLockUnavailableException(
                 "The " + backend + " backend failed " + waitingFor(key, deadline) + " (" + others(key) + "): "
                         + Messages.reason(cause)
-                        + " The body did not start. Check the server, the network and the connection pool.",
+                        + CHECK_BACKEND,
                 cause);
+    }
+
+    KeyLockUnavailableException silent(Hold ahead, Deadline deadline, String backend) {
+        return new KeyLockUnavailableException("The " + backend + " backend failed " + waitingFor(ahead.key, deadline)
+                + " (" + others(ahead.key) + "): it does not answer " + Messages.thread(ahead.thread)
+                + ", which is first in line." + CHECK_BACKEND);
     }
 
     KeyLockLostException lost(Hold hold, String backend, @Nullable Exception cause) {

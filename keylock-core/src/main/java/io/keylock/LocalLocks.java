@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +78,7 @@ final class LocalLocks {
 
     void release(int slot, Hold hold) {
         WaitQueue queue = queueOf(hold.key);
-        if (queue != null && queue.isOverdue(PATIENCE_NANOS) && queue.handOver(hold, table)) {
+        if (queue != null && queue.isOverdue(PATIENCE_NANOS) && queue.handOver(hold, table, next -> true)) {
             return;
         }
         table.remove(slot, hold);
@@ -88,6 +89,16 @@ final class LocalLocks {
                 queue.wakeFirst();
             }
         }
+    }
+
+    /** Hands the key to the first waiter, if there is one and it takes what goes with the key. */
+    boolean handOver(Hold hold, Predicate<Hold> endow) {
+        WaitQueue queue = queueOf(hold.key);
+        return queue != null && !closed && queue.handOver(hold, table, endow);
+    }
+
+    boolean isAwaited(String key) {
+        return queueOf(key) != null;
     }
 
     int waitersFor(String key) {

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,12 +81,16 @@ final class WaitQueue {
         return waiter != null && !waiter.woken && System.nanoTime() - firstSince >= nanos;
     }
 
-    /** Makes the first waiter the holder in place of the caller. False if nobody waits any more. */
-    boolean handOver(Hold hold, KeyTable table) {
+    /**
+     * Makes the first waiter the holder in place of the caller. False if nobody waits any more.
+     *
+     * @param endow gives the next hold whatever goes with the key, or refuses it
+     */
+    boolean handOver(Hold hold, KeyTable table, Predicate<Hold> endow) {
         Waiter next;
         synchronized (this) {
             next = first;
-            if (next == null) {
+            if (next == null || !endow.test(next.hold)) {
                 return false;
             }
             table.replace(hold, next.hold);

@@ -2,6 +2,7 @@ package io.keylock.spi;
 
 import io.keylock.spi.TransactionScope.Transaction;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** A key that a backend has granted. Its holder's thread makes every call, with the interrupt flag cleared. */
 public interface Grant {
@@ -20,6 +21,16 @@ public interface Grant {
      * @throws Exception if that cannot be told, which counts as a loss
      */
     boolean release() throws Exception;
+
+    /**
+     * Offers the key to the next waiter in this JVM without asking the server. It is called in place of {@link #release}
+     * when there is one, and must not block. A backend that does this bounds the run, so that other instances get a turn.
+     *
+     * @return the next holder's grant, which ends this one; or null to have this one released
+     */
+    default @Nullable Grant passOn() {
+        return null;
+    }
 
     /** Whether the transaction cannot commit unless this lock stands, and so needs no {@link #confirm}. */
     default boolean guards(Transaction transaction) {

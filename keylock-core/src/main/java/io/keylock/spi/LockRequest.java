@@ -20,6 +20,9 @@ public interface LockRequest {
     /** Says who has the key, as in {@code MySQL connection 12}, for the message of a timeout. */
     void heldBy(String holder);
 
+    /** Says that the server has stopped answering, so that those who queue behind are not told that the key is busy. */
+    void unanswered();
+
     /**
      * Runs a step that may block for something scarce, such as a pooled connection. Meanwhile a waiter for the same key
      * that {@linkplain LockBackend#isCallerEquipped has one} may go first, since it may be what the step waits for.

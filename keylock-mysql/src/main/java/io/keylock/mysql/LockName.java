@@ -1,10 +1,7 @@
 package io.keylock.mysql;
 
 import io.keylock.Keys;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import io.keylock.spi.KeyDigest;
 import java.util.Locale;
 
 /**
@@ -15,37 +12,17 @@ import java.util.Locale;
  */
 final class LockName {
     private static final int LONGEST_TYPE = 28;
-    private static final int HASH_BYTES = 16;
 
     private final String text;
 
     LockName(String namespace, String key) {
-        // UTF-16 units as they are, since every charset would merge lone surrogates.
-        ByteBuffer units = ByteBuffer.allocate(8 + 2 * (namespace.length() + key.length()));
-        put(units, namespace);
-        put(units, key);
         String type = Keys.typeOf(key);
         text = "kl:" + type.substring(0, Math.min(type.length(), LONGEST_TYPE)).toLowerCase(Locale.ROOT) + ":"
-                + HexFormat.of().formatHex(sha256().digest(units.array()), 0, HASH_BYTES);
+                + KeyDigest.of(namespace, key);
     }
 
     @Override
     public String toString() {
         return text;
-    }
-
-    private static void put(ByteBuffer units, String text) {
-        units.putInt(text.length());
-        for (int i = 0; i < text.length(); i++) {
-            units.putChar(text.charAt(i));
-        }
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every JDK has SHA-256", e);
-        }
     }
 }

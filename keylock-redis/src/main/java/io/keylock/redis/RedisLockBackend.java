@@ -1,0 +1,129 @@
+package io.keylock.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keylock.redis.Claim.Client;
+import io.keylock.spi.Grant;
+import io.keylock.spi.LockBackend;
+import io.keylock.spi.LockRequest;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+
+/**
+ * Locks keys as leases on Redis or Valkey: a single server, Sentinel or a cluster. A lease renews itself while its body
+ * runs, is confirmed before each commit, and comes with a {@linkplain io.keylock.KeyLockManager#fencingToken fencing
+ * token}.
+ *
+ * <pre>{@code
+ * KeyLockManager locks = new DistributedKeyLockManager(RedisLockBackend.builder(redisson).build());
+ * }</pre>
+ *
+ * <p>It never closes the client. Close the manager with a grace period before shutting that down.
+ */
+public final class RedisLockBackend implements LockBackend {
+    private final String instance = UUID.randomUUID().toString();
+    private final AtomicLong claims = new AtomicLong();
+    private final Layout layout;
+    private final Client client;
+
+    private RedisLockBackend(Builder builder) {
+        layout = new Layout(builder.namespace);
+        client = new Client(
+                new Link(builder.redisson, builder.replicas, builder.replicaTimeout),
+                new Upkeep(builder.lease),
+                new Wakeups(builder.redisson, layout.channelOf(instance)),
+                builder.lease,
+                ManagementFactory.getRuntimeMXBean().getName());
+    }
+
+    /** Starts a backend on a client. */
+    public static Builder builder(RedissonClient redisson) {
+        return new Builder(requireNonNull(redisson, "redisson"));
+    }
+
+    @Override
+    public String name() {
+        return "redis";
+    }
+
+    @Override
+    public @Nullable Grant acquire(LockRequest request) throws Exception {
+        Claim claim = new Claim(client, layout.keyOf(request.key()), instance + ":" + claims.incrementAndGet());
+        return new Wait(request, client, claim).run();
+    }
+
+    @Override
+    public void close() {
+        client.upkeep().close();
+        client.wakeups().close();
+    }
+
+    @Override
+    public String toString() {
+        return "Redis leases of " + client.lease().toMillis()
+                + " ms, shared by all instances on that server with the namespace '" + layout.namespace() + "'";
+    }
+
+    /** Collects a backend's settings. */
+    public static final class Builder {
+        private static final Duration SHORTEST_LEASE = Duration.ofMillis(100);
+        private static final Duration LONGEST_LEASE = Duration.ofDays(1);
+
+        private final RedissonClient redisson;
+        private String namespace = "keylock";
+        private Duration lease = Duration.ofSeconds(30);
+        private int replicas;
+        private Duration replicaTimeout = Duration.ZERO;
+
+        private Builder(RedissonClient redisson) {
+            this.redisson = redisson;
+        }
+
+        /** Instances exclude each other only within one namespace, which begins every name: {@code keylock} by default. */
+        public Builder namespace(String namespace) {
+            if (requireNonNull(namespace, "namespace").isBlank()) {
+                throw new IllegalArgumentException("A namespace must not be blank. Leave it out to use 'keylock'.");
+            }
+            this.namespace = namespace;
+            return this;
+        }
+
+        /**
+         * How long a dead holder keeps its key: 30 seconds by default. It does not limit the body, but a holder that
+         * pauses or is cut off for over half of it may lose the lock.
+         */
+        public Builder lease(Duration lease) {
+            if (requireNonNull(lease, "lease").compareTo(SHORTEST_LEASE) < 0 || lease.compareTo(LONGEST_LEASE) > 0) {
+                throw new IllegalArgumentException("A lease lasts from 100 ms to one day, but got " + lease);
+            }
+            this.lease = lease;
+            return this;
+        }
+
+        /**
+         * Counts a lease as granted or extended only once so many replicas have acknowledged it: none by default.
+         *
+         * @param timeout for each attempt, from 1 ms; keep it below the client's response timeout
+         */
+        public Builder replicas(int count, Duration timeout) {
+            // To Redis, a timeout of zero means for ever.
+            if (count < 0 || requireNonNull(timeout, "timeout").toMillis() < 1) {
+                throw new IllegalArgumentException(
+                        "Waiting for replicas takes a count from 0 and a timeout from 1 ms, but got " + count + " and "
+                                + timeout);
+            }
+            this.replicas = count;
+            this.replicaTimeout = timeout;
+            return this;
+        }
+
+        /** Returns the backend, without sending anything. */
+        public RedisLockBackend build() {
+            return new RedisLockBackend(this);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.keylock.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** The Lua scripts. Each touches one key, may run twice without harm, and answers with text that starts with + or -. */
+enum Script {
+    ACQUIRE("acquire.lua"),
+    EXTEND("extend.lua"),
+    RELEASE("release.lua");
+
+    final String source;
+
+    Script(String file) {
+        source = read("state.lua") + read(file);
+    }
+
+    static boolean isYes(String reply) {
+        return reply.startsWith("+");
+    }
+
+    private static String read(String file) {
+        try (InputStream in = requireNonNull(Script.class.getResourceAsStream(file), file)) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.keylock.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The backend's one thread, which renews leases and repeats failed releases, and ends when there are none. It sweeps over
+ * all leases, so that a short call pays for no timer of its own.
+ *
+ * <p>A sweep clears its flag and then looks at the set; a holder enters the set and then looks at the flag. So no lease
+ * is left without a sweep.
+ */
+final class Upkeep {
+
+    /** Renewals leave most of the client's connections to callers. */
+    private static final int RENEWALS_AT_ONCE = 16;
+
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
+
+    private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean sweepPlanned = new AtomicBoolean();
+    private final ScheduledThreadPoolExecutor thread =
+            new ScheduledThreadPoolExecutor(1, Upkeep::newThread, new DiscardPolicy());
+    private final Duration pause;
+
+    Upkeep(Duration lease) {
+        Duration tenth = lease.dividedBy(10);
+        pause = tenth.compareTo(LONGEST_PAUSE) < 0 ? tenth : LONGEST_PAUSE;
+        thread.setKeepAliveTime(1, SECONDS);
+        thread.allowCoreThreadTimeOut(true);
+    }
+
+    void add(Lease lease) {
+        leases.add(lease);
+        planSweep();
+    }
+
+    void remove(Lease lease) {
+        leases.remove(lease);
+    }
+
+    void later(Duration delay, Runnable task) {
+        var unused = thread.schedule(task, delay.toNanos(), NANOSECONDS);
+    }
+
+    void close() {
+        thread.shutdownNow();
+    }
+
+    private void planSweep() {
+        if (!sweepPlanned.get() && sweepPlanned.compareAndSet(false, true)) {
+            later(pause, this::sweep);
+        }
+    }
+
+    private void sweep() {
+        Semaphore inFlight = new Semaphore(RENEWALS_AT_ONCE);
+        try {
+            for (Lease lease : leases) {
+                if (lease.startRenewal()) {
+                    // Not for long: one silent node of a cluster must not hold up the leases on the others.
+                    if (!inFlight.tryAcquire(20, MILLISECONDS)) {
+                        inFlight = new Semaphore(RENEWALS_AT_ONCE - 1);
+                    }
+                    Semaphore taken = inFlight;
+                    var unused = lease.renew().whenComplete((stands, failure) -> taken.release());
+                }
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+        } finally {
+            sweepPlanned.set(false);
+            if (!leases.isEmpty()) {
+                planSweep();
+            }
+        }
+    }
+
+    private static Thread newThread(Runnable work) {
+        Thread thread = new Thread(null, work, "keylock-redis-upkeep", 0, false);
+        thread.setDaemon(true);
+        thread.setContextClassLoader(Upkeep.class.getClassLoader());
+        return thread;
+    }
+}

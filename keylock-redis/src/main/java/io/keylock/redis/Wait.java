@@ -1,0 +1,165 @@
+package io.keylock.redis;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.keylock.redis.Claim.Client;
+import io.keylock.redis.Wakeups.Bell;
+import io.keylock.spi.Grant;
+import io.keylock.spi.LockRequest;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.redisson.client.RedisException;
+
+/** One request's attempts at its lease. Unless it ends with a grant, its claim is withdrawn. */
+final class Wait {
+
+    /** A waiter asks this often, which makes up for a lost message and keeps its place. */
+    private static final Duration ASK_AGAIN = Duration.ofMillis(500);
+
+    /** How long a place in line outlasts its waiter's last word, and so how long a dead waiter holds up the others. */
+    private static final Duration PLACE = Duration.ofMillis(1_500);
+
+    /** How long past the deadline a reply is awaited. With {@link #GLANCE}, less than a second. */
+    private static final Duration GRACE = Duration.ofMillis(700);
+
+    /** How long a reply is awaited before the wait is looked at again. */
+    private static final Duration GLANCE = Duration.ofMillis(100);
+
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
+
+    private final LockRequest request;
+    private final Client client;
+    private final Claim claim;
+    private final long deadline;
+
+    Wait(LockRequest request, Client client, Claim claim) {
+        this.request = request;
+        this.client = client;
+        this.claim = claim;
+        this.deadline = System.nanoTime() + request.remaining().toNanos();
+    }
+
+    @Nullable
+    Grant run() throws Exception {
+        Bell bell = client.wakeups().add(claim.owner);
+        Duration place = request.mayWait() ? PLACE : Duration.ZERO;
+        Grant grant = null;
+        try {
+            grant = attempts(bell, place);
+            return grant;
+        } finally {
+            client.wakeups().remove(claim.owner);
+            if (grant == null && (!place.isZero() || claim.isInDoubt())) {
+                withdraw();
+            }
+        }
+    }
+
+    private @Nullable Grant attempts(Bell bell, Duration place) throws Exception {
+        Exception trouble;
+        do {
+            bell.rung = false;
+            Duration pause = RETRY_PAUSE;
+            long sentAt = System.nanoTime();
+            try {
+                String reply = await(claim.acquire(place));
+                if (reply == null) {
+                    return null;
+                }
+                if (Script.isYes(reply)) {
+                    return grant(Long.parseLong(reply, 1, reply.length(), 10), sentAt);
+                }
+                pause = noteBusy(reply);
+                trouble = null;
+            } catch (ExecutionException failure) {
+                trouble = Claim.causeOf(failure);
+                claim.doubt();
+                request.unanswered();
+                if (client.link().isShutDown()) {
+                    break;
+                }
+            }
+            sleep(bell, pause);
+        } while (request.mayWait());
+        if (trouble != null) {
+            throw trouble;
+        }
+        return null;
+    }
+
+    /** Null if the manager was closed meanwhile. */
+    private @Nullable String await(CompletableFuture<String> reply) throws InterruptedException, ExecutionException {
+        long start = System.nanoTime();
+        long end = (deadline - start > 0 ? deadline : start) + GRACE.toNanos();
+        boolean answered = false;
+        try {
+            while (true) {
+                try {
+                    String text = reply.get(Math.min(GLANCE.toNanos(), end - System.nanoTime()), NANOSECONDS);
+                    answered = true;
+                    return text;
+                } catch (TimeoutException notYet) {
+                    request.unanswered();
+                    if (end - System.nanoTime() <= 0) {
+                        throw new RedisException(
+                                "Redis did not answer within " + NANOSECONDS.toMillis(end - start) + " ms");
+                    }
+                    if (!request.mayWait() && !request.remaining().isZero()) {
+                        return null;
+                    }
+                }
+            }
+        } finally {
+            if (!answered) {
+                claim.doubt();
+            }
+        }
+    }
+
+    private Grant grant(long stamp, long sentAt) throws ExecutionException {
+        Lease lease = new Lease(claim, client.lease().toNanos(), sentAt);
+        if (!lease.isFresh()) {
+            // Too little of it may be left to renew. Asking again extends it.
+            throw new ExecutionException(new RedisException("Redis took over a third of the lease to grant it"));
+        }
+        client.upkeep().add(lease);
+        return new LeasedGrant(lease, new Turn(stamp, sentAt, 0), client.upkeep());
+    }
+
+    /** Returns how long to wait for a message. */
+    private Duration noteBusy(String reply) {
+        int comma = reply.indexOf(',');
+        request.heldBy("process " + reply.substring(comma + 1));
+        if (request.mayWait()) {
+            client.wakeups().listen();
+        }
+        return Duration.ofMillis(Math.min(Long.parseLong(reply, 1, comma, 10) + 1, ASK_AGAIN.toMillis()));
+    }
+
+    private void sleep(Bell bell, Duration longest) {
+        long end = System.nanoTime() + longest.toNanos();
+        for (long left = longest.toNanos();
+                left > 0 && !bell.rung && request.mayWait();
+                left = end - System.nanoTime()) {
+            request.pause(Duration.ofNanos(left));
+        }
+    }
+
+    /** Waits a moment for it, so that the caller's next request does not queue behind this one's ghost. */
+    private void withdraw() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            claim.abandon().get(GLANCE.toNanos(), NANOSECONDS);
+        } catch (InterruptedException again) {
+            interrupted = true;
+        } catch (ExecutionException | TimeoutException notYet) {
+            // It goes on in the background.
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
