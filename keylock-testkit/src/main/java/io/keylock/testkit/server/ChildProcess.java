@@ -51,6 +51,10 @@ final class ChildProcess implements Host {
         }
     }
 
+    Path directory() {
+        return directory;
+    }
+
     @Override
     public int port() {
         return port;

@@ -52,9 +52,10 @@ record Program(String name, String condaPackage, String version) {
 
     private IllegalStateException missing() {
         return new IllegalStateException(
-                ("This needs a real server, and found no Docker, no suitable %s on the PATH and"
-                                + " no micromamba. Start Docker, or install %s %s, or put micromamba on the PATH (it then"
-                                + " installs the server into .cache), or name a binary with -D%s=PATH.")
+                ("This needs a real server, and found no suitable %s on the PATH and no micromamba. Install %s %s,"
+                                + " or put micromamba on the PATH (it then installs the server into .cache), or name"
+                                + " a binary with -D%s=PATH. Docker will do for a single server, but not for Redis's"
+                                + " replicas, Cluster or Sentinel.")
                         .formatted(name, condaPackage, version, property()));
     }
 
