@@ -1,0 +1,104 @@
+package io.keylock.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** The scripts alone, in the orders that a network can put them in. These also pin the stored format. */
+class ScriptsIT extends RedisScenario {
+
+    @Test
+    void storesFormatOne() {
+        String stamp = acquire("a", 0).substring(1);
+        acquire("b", 60_000);
+
+        assertThat(server.command("HMGET", HASH, "mode", "owner", "stamp", "holder")
+                        .lines())
+                .containsExactly("exclusive", "a", stamp, "7@a");
+        long until = Long.parseLong(server.command("HGET", HASH, "until"));
+        assertThat(until).isEqualTo(Long.parseLong(stamp) / 1_000 + 30_000);
+        assertThat(server.command("HGET", HASH, "queue")).matches("\\[\\[\"b\",\\d{13},\"wake:b\"]]");
+    }
+
+    @Test
+    void aLockOfALaterModeIsRespected() {
+        server.command("HSET", HASH, "mode", "shared", "owner", "readers", "until", "99999999999999");
+
+        assertThat(acquire("a", 0)).startsWith("-");
+    }
+
+    @Test
+    void eachCommandMayArriveTwice() {
+        assertThat(acquire("a", 0)).startsWith("+").isEqualTo(acquire("a", 0));
+        assertThat(release("a", 0)).isEqualTo("+");
+        assertThat(acquire("b", 0)).startsWith("+");
+
+        assertThat(release("a", 0)).isEqualTo("+");
+        assertThat(run(Script.EXTEND, "a", "30000")).isEqualTo("-");
+        assertThat(server.command("HGET", HASH, "owner")).isEqualTo("b");
+    }
+
+    @Test
+    void anAcquireThatArrivesAfterItsWithdrawalTakesNothing() {
+        assertThat(release("a", 30_000)).isEqualTo("-");
+        acquire("b", 0);
+        release("b", 0);
+
+        assertThat(acquire("a", 1_500)).startsWith("-");
+        assertThat(isOwned() || isAwaited()).isFalse();
+        assertThat(Long.parseLong(server.command("PTTL", HASH))).isBetween(20_000L, 35_000L);
+    }
+
+    @Test
+    void waitersAreServedInOrderAndKeepTheirPlaceWhenTheyAskAgain() {
+        acquire("a", 0);
+        acquire("b", 60_000);
+        acquire("c", 60_000);
+        assertThat(acquire("b", 60_000)).endsWith(",7@a");
+        release("a", 0);
+
+        assertThat(acquire("newcomer", 0)).startsWith("-");
+        assertThat(acquire("c", 60_000)).startsWith("-");
+        assertThat(acquire("b", 60_000)).startsWith("+");
+    }
+
+    @Test
+    void aDeadWaiterLosesItsPlace() {
+        acquire("a", 0);
+        acquire("dead", 50);
+        release("a", 0);
+
+        until(() -> acquire("b", 60_000).startsWith("+"));
+        assertThat(isAwaited()).isFalse();
+    }
+
+    @Test
+    void stampsRiseWhenTheClockStepsBack() {
+        server.command("HSET", HASH, "stamp", "4000000000000000");
+
+        assertThat(acquire("a", 0)).isEqualTo("+4000000000000001");
+    }
+
+    @Test
+    void aReleasedKeyIsNotKeptForEver() {
+        acquire("a", 0);
+        release("a", 0);
+
+        assertThat(Long.parseLong(server.command("PTTL", HASH))).isBetween(1L, 5_000L);
+    }
+
+    private String acquire(String owner, int placeMillis) {
+        return run(Script.ACQUIRE, owner, "30000", "7@" + owner, "" + placeMillis, "wake:" + owner);
+    }
+
+    private String release(String owner, int barMillis) {
+        return run(Script.RELEASE, owner, "" + barMillis);
+    }
+
+    private String run(Script script, String... arguments) {
+        String[] words = new String[arguments.length + 4];
+        System.arraycopy(new String[] {"EVAL", script.source, "1", HASH}, 0, words, 0, 4);
+        System.arraycopy(arguments, 0, words, 4, arguments.length);
+        return server.command(words);
+    }
+}
