@@ -40,6 +40,34 @@ interface TheBackendMayFail {
     }
 
     @Test
+    default void callersQueuedBehindOneThatCannotReachTheBackendAreNotToldThatTheKeyIsBusy(Stage stage) {
+        // Long enough for a backend to notice silence, and over well before the first caller's wait.
+        Duration wait = Duration.ofMillis(500);
+        stage.useWaitTimeout(wait);
+        KeyLockManager locks = stage.locks();
+        List<Executable> queued = List.of(
+                () -> EntryPoint.RUN.runRefused(locks, KEY),
+                () -> locks.tryAcquire(KEY, wait),
+                () -> locks.acquireAll(List.of(KEY), wait));
+
+        stage.faults().whileCutOff(() -> {
+            Task<KeyLockUnavailableException> first = stage.start(
+                    "first",
+                    () -> assertThrows(
+                            KeyLockUnavailableException.class, () -> locks.acquire(KEY, wait.multipliedBy(3))));
+            // A caller on its way to the backend cannot be seen from here. The test holds in whichever order they come.
+            first.allow(BRIEFLY);
+            queued.stream()
+                    .map(call -> stage.start("queued", () -> assertThrows(KeyLockUnavailableException.class, call)))
+                    .toList()
+                    .forEach(Task::join);
+            first.join();
+        });
+
+        stage.assertFree(KEY);
+    }
+
+    @Test
     default void aReleaseThatCannotReachTheBackendDoesNotFailACallThatCommitted(Stage stage) {
         Counter counter = stage.newCounter();
         Instance home = stage.home();
