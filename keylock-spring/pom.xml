@@ -36,6 +36,11 @@
       <artifactId>keylock-mysql</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-redis</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Looked into only where the application has them. -->
     <dependency>
       <groupId>org.springframework</groupId>

@@ -18,6 +18,7 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
  *     have read data.
  * @param shutdownTimeout How long shutdown waits for the holders of keys to finish.
  * @param mysql Settings of the mysql backend.
+ * @param redis Settings of the redis backend.
  */
 @ConfigurationProperties("keylock")
 record KeyLockProperties(
@@ -25,7 +26,8 @@ record KeyLockProperties(
         @DefaultValue("10s") Duration waitTimeout,
         @DefaultValue("warn") EarlierReads earlierReads,
         @DefaultValue("30s") Duration shutdownTimeout,
-        @DefaultValue MySql mysql) {
+        @DefaultValue MySql mysql,
+        @DefaultValue Redis redis) {
 
     /**
      * The {@code keylock.mysql.*} properties.
@@ -50,6 +52,33 @@ record KeyLockProperties(
         }
     }
 
+    /**
+     * The {@code keylock.redis.*} properties.
+     *
+     * @param namespace Prefix of the keys and channels in Redis. Instances exclude each other only within one namespace.
+     * @param lease How long a dead holder's key stays taken. A living holder renews it.
+     * @param replicas How many replicas must acknowledge a lock before the work under it starts.
+     * @param replicaTimeout How long to wait for those acknowledgements.
+     */
+    record Redis(
+            @DefaultValue("keylock") String namespace,
+            @DefaultValue("30s") Duration lease,
+            @DefaultValue("0") int replicas,
+            @DefaultValue("500ms") Duration replicaTimeout) {
+        Redis {
+            if (namespace.isBlank()) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "keylock.redis.namespace", namespace, "It is blank. Remove it to use 'keylock'.");
+            }
+            if (replicas < 0) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "keylock.redis.replicas", replicas, "Give a number of zero or more.");
+            }
+            requirePositive("keylock.redis.lease", lease);
+            requirePositive("keylock.redis.replica-timeout", replicaTimeout);
+        }
+    }
+
     KeyLockProperties {
         requireNotNegative("keylock.wait-timeout", waitTimeout);
         requireNotNegative("keylock.shutdown-timeout", shutdownTimeout);
@@ -60,6 +89,12 @@ record KeyLockProperties(
                 .waitTimeout(waitTimeout)
                 .earlierReads(earlierReads)
                 .build();
+    }
+
+    private static void requirePositive(String name, Duration value) {
+        if (value.isNegative() || value.isZero()) {
+            throw new InvalidConfigurationPropertyValueException(name, value, "Give a positive time, such as 2s.");
+        }
     }
 
     private static void requireNotNegative(String name, Duration value) {

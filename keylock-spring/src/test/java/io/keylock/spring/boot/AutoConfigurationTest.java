@@ -119,6 +119,10 @@ class AutoConfigurationTest {
         "keylock.backend, zookeeper, 'Choose from [memory, mysql'",
         "keylock.mysql.namespace, '', Remove it",
         "keylock.mysql.waiting-connections, -1, zero or more",
+        "keylock.redis.namespace, '', Remove it",
+        "keylock.redis.lease, 0, positive time",
+        "keylock.redis.replicas, -1, zero or more",
+        "keylock.redis.replica-timeout, -1s, positive time",
         "keylock.wait-timeout, -1s, zero or more",
         "keylock.shutdown-timeout, -1s, zero or more",
         "keylock.wait-timeout, soon, not a valid duration",
@@ -141,6 +145,8 @@ class AutoConfigurationTest {
                 .contains(
                         "keylock.backend", "keylock.wait-timeout", "keylock.earlier-reads", "keylock.shutdown-timeout")
                 .contains("keylock.mysql.namespace", "keylock.mysql.waiting-connections", "keylock.mysql.data-source")
+                .contains("keylock.redis.namespace", "keylock.redis.lease", "keylock.redis.replicas")
+                .contains("keylock.redis.replica-timeout", "How many replicas", "\"value\": \"redis\"")
                 .contains("How many connections", "\"value\": \"mysql\"")
                 .contains("How long shutdown waits", "\"defaultValue\": \"10s\"", "\"value\": \"memory\"");
     }

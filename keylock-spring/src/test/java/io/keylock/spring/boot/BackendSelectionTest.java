@@ -67,7 +67,7 @@ class BackendSelectionTest {
     void usesMemoryWhenNoBackendsClassCanBeLoaded() throws Exception {
         List<URL> entries = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-            if (!entry.matches(".*(keylock-mysql|keylock-redis|mysql-connector|spring-orm).*")) {
+            if (!entry.matches(".*(keylock-mysql|keylock-redis|mysql-connector|redisson|spring-orm).*")) {
                 entries.add(new File(entry).toURI().toURL());
             }
         }
@@ -93,8 +93,10 @@ class BackendSelectionTest {
 
     @Test
     void selectsMySqlByItsModuleAndRefusesAnotherDatabase() {
-        runner.run(context ->
-                assertThat(context).getFailure().hasMessageContainingAll("needs MySQL", "H2", "keylock.backend"));
+        runner.withClassLoader(new FilteredClassLoader("io.keylock.redis"))
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("needs MySQL", "H2", "keylock.backend"));
     }
 
     @Test

@@ -227,6 +227,7 @@ class MySqlIT {
         return new SpringApplicationBuilder(Application.class, Tallies.class)
                 .web(WebApplicationType.NONE)
                 .properties(
+                        "keylock.backend=mysql",
                         "spring.datasource.url=" + server.jdbcUrl(schema),
                         "spring.datasource.username=" + server.username(),
                         "spring.datasource.password=" + server.password(),
