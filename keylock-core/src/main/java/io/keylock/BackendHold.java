@@ -17,6 +17,9 @@ final class BackendHold extends Hold {
     /** Longer than a pool takes to lend a connection that it has, so that nobody is overtaken without need. */
     static final long OVERTAKE_AFTER_NANOS = 2_000_000;
 
+    /** No healthy server or pool takes this long to answer. */
+    private static final long SILENCE_NANOS = 250_000_000;
+
     private final LockBackend backend;
 
     volatile @Nullable Grant grant;
@@ -26,6 +29,12 @@ final class BackendHold extends Hold {
 
     /** Its request has reached the backend, so it can no longer be given another holder's grant. */
     volatile boolean asked;
+
+    /** It gave up in a queue whose last request the backend had failed. */
+    boolean stuck;
+
+    private volatile boolean awaitsAnswer;
+    private volatile long awaitsAnswerSince;
 
     /** A writing transaction has committed under it. */
     boolean committed;
@@ -65,6 +74,26 @@ final class BackendHold extends Hold {
         table.replace(this, next);
         overtaken = true;
         return true;
+    }
+
+    @Override
+    void gaveUp(boolean stuck) {
+        this.stuck = stuck;
+    }
+
+    void awaitAnswer() {
+        if (!awaitsAnswer) {
+            awaitsAnswerSince = System.nanoTime();
+            awaitsAnswer = true;
+        }
+    }
+
+    void answered() {
+        awaitsAnswer = false;
+    }
+
+    boolean meetsSilence() {
+        return awaitsAnswer && System.nanoTime() - awaitsAnswerSince >= SILENCE_NANOS;
     }
 
     synchronized void standAside() {

@@ -6,7 +6,6 @@ import io.keylock.spi.Grant;
 import io.keylock.spi.LockBackend;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class BackendLocks {
     private static final Logger LOG = System.getLogger(KeyLockManager.class.getName());
-
-    /** No healthy server or pool takes this long to answer. */
-    private static final Duration SILENCE = Duration.ofMillis(250);
 
     private final LockBackend backend;
     private final LocalLocks locks;
@@ -45,9 +41,12 @@ final class BackendLocks {
     boolean take(BackendHold hold, Deadline deadline) {
         BackendRequest request = new BackendRequest(hold, deadline, locks, failures);
         hold.asked = true;
+        hold.awaitAnswer();
         users.incrementAndGet();
         try {
             hold.grant = locks.isClosed() ? null : backend.acquire(request);
+            hold.answered();
+            locks.markStuck(hold.key, false);
             return hold.grant != null;
         } catch (KeyLockDeadlockException cycle) {
             throw request.isInTable() ? failures.cycleInBackend(hold, deadline, cycle) : cycle;
@@ -55,9 +54,11 @@ final class BackendLocks {
             if (trouble instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            throw Thread.currentThread().isInterrupted()
-                    ? failures.interrupted(hold, deadline, trouble)
-                    : failures.unavailable(hold.key, deadline, backend.name(), trouble);
+            if (Thread.currentThread().isInterrupted()) {
+                throw failures.interrupted(hold, deadline, trouble);
+            }
+            locks.markStuck(hold.key, true);
+            throw failures.unavailable(hold.key, deadline, backend.name(), trouble);
         } finally {
             if (hold.grant == null) {
                 leave(hold, request.isInTable());
@@ -88,7 +89,9 @@ final class BackendLocks {
         }
         KeyLockLostException loss;
         try {
+            hold.awaitAnswer();
             loss = ask(hold, (next != null ? next : grantOf(hold))::release);
+            locks.markStuck(hold.key, loss != null && loss.getCause() != null);
         } finally {
             leave(hold, true);
         }
@@ -120,12 +123,8 @@ final class BackendLocks {
 
     /** Throws if the key is not busy, but stuck with a thread to which the backend does not answer. */
     void refuseIfSilent(BackendHold own, @Nullable Hold ahead, Deadline deadline) {
-        if (own.heldBy == null
-                && ahead instanceof BackendHold pending
-                && pending.isPending()
-                && pending.heldBy == null
-                && Watchdog.ageOf(pending).compareTo(SILENCE) >= 0) {
-            throw failures.silent(pending, deadline, backend.name());
+        if (own.stuck || (!own.asked && ahead instanceof BackendHold first && first.meetsSilence())) {
+            throw failures.silent(own.key, deadline, backend.name());
         }
     }
 

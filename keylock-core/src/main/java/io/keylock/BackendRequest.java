@@ -49,16 +49,24 @@ final class BackendRequest implements LockRequest {
     @Override
     public void heldBy(String holder) {
         hold.heldBy = holder;
+        hold.answered();
+        locks.markStuck(hold.key, false);
     }
 
     @Override
     public void unanswered() {
-        hold.heldBy = null;
+        hold.awaitAnswer();
+    }
+
+    @Override
+    public boolean othersWait() {
+        return locks.isAwaited(hold.key);
     }
 
     @Override
     public boolean standAsideFor(Step step) throws Exception {
         hold.standAside();
+        hold.awaitAnswer();
         try {
             step.run();
         } finally {

@@ -50,10 +50,9 @@ final class Failures {
                 cause);
     }
 
-    KeyLockUnavailableException silent(Hold ahead, Deadline deadline, String backend) {
-        return new KeyLockUnavailableException("The " + backend + " backend failed " + waitingFor(ahead.key, deadline)
-                + " (" + others(ahead.key) + "): it does not answer " + Messages.thread(ahead.thread)
-                + ", which is first in line." + CHECK_BACKEND);
+    KeyLockUnavailableException silent(String key, Deadline deadline, String backend) {
+        return new KeyLockUnavailableException("The " + backend + " backend failed " + waitingFor(key, deadline) + " ("
+                + others(key) + "): it does not answer the threads ahead of this one." + CHECK_BACKEND);
     }
 
     KeyLockLostException lost(Hold hold, String backend, @Nullable Exception cause) {

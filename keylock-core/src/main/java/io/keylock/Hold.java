@@ -38,6 +38,9 @@ sealed class Hold permits BackendHold {
         return false;
     }
 
+    /** Its wait in this JVM has ended without the key. Stuck means that the backend was failing those ahead of it. */
+    void gaveUp(boolean stuck) {}
+
     /** Puts the next hold into the table in place of this one, if this one stands aside. */
     boolean giveWayTo(Hold next, KeyTable table) {
         return false;

@@ -67,6 +67,7 @@ final class LocalLocks {
             WAITING.decrementAndGet(this);
             taken |= waiter.granted;
             if (!taken) {
+                hold.gaveUp(queue.stuck);
                 queue.wakeFirst();
             }
         }
@@ -95,6 +96,13 @@ final class LocalLocks {
     boolean handOver(Hold hold, Predicate<Hold> endow) {
         WaitQueue queue = queueOf(hold.key);
         return queue != null && !closed && queue.handOver(hold, table, endow);
+    }
+
+    void markStuck(String key, boolean stuck) {
+        WaitQueue queue = queueOf(key);
+        if (queue != null) {
+            queue.stuck = stuck;
+        }
     }
 
     boolean isAwaited(String key) {

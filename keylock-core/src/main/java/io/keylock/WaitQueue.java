@@ -41,6 +41,9 @@ final class WaitQueue {
 
     private final Runnable onRetire;
 
+    /** The backend failed the last thread that asked it about this key. */
+    volatile boolean stuck;
+
     @GuardedBy("this")
     private boolean retired;
 

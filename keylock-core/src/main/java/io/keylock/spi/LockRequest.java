@@ -17,6 +17,9 @@ public interface LockRequest {
     /** Parks the thread for at most that long. It returns early when unparked, or when it may no longer wait. */
     void pause(Duration longest);
 
+    /** Whether other threads of this manager queue for the key, one of which will ask as soon as this one has ended. */
+    boolean othersWait();
+
     /** Says who has the key, as in {@code MySQL connection 12}, for the message of a timeout. */
     void heldBy(String holder);
 

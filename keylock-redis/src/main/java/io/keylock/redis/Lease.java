@@ -20,9 +20,6 @@ import org.redisson.client.RedisException;
  */
 final class Lease {
 
-    /** How long a check or a release tries to reach Redis. */
-    private static final long PATIENCE_NANOS = Duration.ofSeconds(3).toNanos();
-
     private static final long RETRY_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
 
     private final Claim claim;
@@ -75,19 +72,22 @@ final class Lease {
     /** Asks Redis whether it stands, and extends it. */
     boolean confirm() throws Exception {
         long remaining = remainingNanos();
-        return remaining > 0 && insist(this::extend, Math.min(remaining, PATIENCE_NANOS));
+        return remaining > 0 && insist(this::extend, Math.min(remaining, Link.PATIENCE.toNanos()));
     }
 
     /** Whether it stood until now. If Redis is not reached, the release goes on in the background. */
     boolean release() throws Exception {
         long remaining = remainingNanos();
+        Link link = claim.client.link();
         boolean told = false;
         try {
-            boolean mine = insist(claim::release, Math.min(leaseNanos, PATIENCE_NANOS));
+            boolean mine = insist(
+                    claim::release, Math.min(leaseNanos, link.releasePatience().toNanos()));
             told = true;
             return mine && remaining > 0;
         } finally {
             if (!told) {
+                link.gaveUp();
                 claim.abandon();
             }
         }

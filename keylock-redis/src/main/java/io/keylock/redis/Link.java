@@ -17,10 +17,18 @@ import org.redisson.client.codec.StringCodec;
  * whether an earlier command may still be on its way.
  */
 final class Link {
+
+    /** How long a check or a release tries to reach Redis. */
+    static final Duration PATIENCE = Duration.ofSeconds(3);
+
     private final RedissonClient client;
     private final RScript scripts;
     private final int replicas;
     private final Duration replicaTimeout;
+    private volatile long gaveUpAt = System.nanoTime() - PATIENCE.toNanos();
+
+    /** Nothing has been heard since then. */
+    private volatile boolean silent;
 
     Link(RedissonClient client, int replicas, Duration replicaTimeout) {
         this.client = client;
@@ -32,6 +40,29 @@ final class Link {
 
     /** Fails if a lease is granted or extended and too few replicas acknowledge it. */
     CompletableFuture<String> send(Script script, String key, Object... arguments) {
+        return dispatch(script, key, arguments).thenApply(reply -> {
+            if (silent) {
+                silent = false;
+            }
+            return reply;
+        });
+    }
+
+    /** Notes that a caller has waited for Redis in vain. */
+    void gaveUp() {
+        gaveUpAt = System.nanoTime();
+        silent = true;
+    }
+
+    /** How long a release waits for its reply. During an outage, a caller with many keys must not wait anew for each. */
+    Duration releasePatience() {
+        if (System.nanoTime() - gaveUpAt > PATIENCE.toNanos()) {
+            return PATIENCE;
+        }
+        return Duration.ofMillis(silent ? 5 : 500);
+    }
+
+    private CompletableFuture<String> dispatch(Script script, String key, Object[] arguments) {
         try {
             if (replicas == 0 || script == Script.RELEASE) {
                 return eval(scripts, script, key, arguments);

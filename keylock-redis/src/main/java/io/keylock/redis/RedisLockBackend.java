@@ -22,7 +22,7 @@ import org.redisson.api.RedissonClient;
  * KeyLockManager locks = new DistributedKeyLockManager(RedisLockBackend.builder(redisson).build());
  * }</pre>
  *
- * <p>It never closes the client. Close the manager with a grace period before shutting that down.
+ * <p>A backend serves one manager. It never closes the client. Close the manager with a grace period before shutting that down.
  */
 public final class RedisLockBackend implements LockBackend {
     private final String instance = UUID.randomUUID().toString();
@@ -37,6 +37,7 @@ public final class RedisLockBackend implements LockBackend {
                 new Upkeep(builder.lease),
                 new Wakeups(builder.redisson, layout.channelOf(instance)),
                 builder.lease,
+                instance,
                 ManagementFactory.getRuntimeMXBean().getName());
     }
 
@@ -52,8 +53,8 @@ public final class RedisLockBackend implements LockBackend {
 
     @Override
     public @Nullable Grant acquire(LockRequest request) throws Exception {
-        Claim claim = new Claim(client, layout.keyOf(request.key()), instance + ":" + claims.incrementAndGet());
-        return new Wait(request, client, claim).run();
+        Claim claim = new Claim(client, layout.keyOf(request.key()), claims.incrementAndGet());
+        return new Wait(request, claim).run();
     }
 
     @Override

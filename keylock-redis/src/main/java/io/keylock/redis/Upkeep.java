@@ -1,10 +1,12 @@
 package io.keylock.redis;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -26,6 +28,11 @@ final class Upkeep {
 
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+
+    private record Unreleased(Claim claim, long until) {}
+
+    private final Map<String, Unreleased> unreleased = new ConcurrentHashMap<>();
     private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean sweepPlanned = new AtomicBoolean();
     private final ScheduledThreadPoolExecutor thread =
@@ -48,12 +55,37 @@ final class Upkeep {
         leases.remove(lease);
     }
 
-    void later(Duration delay, Runnable task) {
-        var unused = thread.schedule(task, delay.toNanos(), NANOSECONDS);
+    /** Repeats a failed release for the length of a lease. One for each key is enough: that of its latest claim. */
+    void keepReleasing(Claim claim) {
+        Unreleased entry =
+                new Unreleased(claim, System.nanoTime() + claim.client.lease().toNanos());
+        // Whoever puts in the key's first entry starts its loop, which ends only by taking an entry out.
+        boolean[] first = {false};
+        unreleased.compute(claim.key, (key, earlier) -> {
+            first[0] = earlier == null;
+            return earlier == null || earlier.claim().number < claim.number ? entry : earlier;
+        });
+        if (first[0]) {
+            later(RETRY_PAUSE, () -> releaseAgain(claim.key));
+        }
     }
 
     void close() {
         thread.shutdownNow();
+    }
+
+    private void releaseAgain(String key) {
+        Unreleased entry = requireNonNull(unreleased.get(key));
+        var unused = entry.claim().release().whenComplete((mine, failure) -> {
+            boolean over = failure == null || System.nanoTime() - entry.until() > 0;
+            if (!over || !unreleased.remove(key, entry)) {
+                later(RETRY_PAUSE, () -> releaseAgain(key));
+            }
+        });
+    }
+
+    private void later(Duration delay, Runnable task) {
+        var unused = thread.schedule(task, delay.toNanos(), NANOSECONDS);
     }
 
     private void planSweep() {

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisException;
 
-/** One request's attempts at its lease. Unless it ends with a grant, its claim is withdrawn. */
+/** One request's attempts at its lease. Unless it ends with a grant, it leaves at most a place in line for its successor. */
 final class Wait {
 
     /** A waiter asks this often, which makes up for a lost message and keeps its place. */
@@ -35,24 +35,29 @@ final class Wait {
     private final Claim claim;
     private final long deadline;
 
-    Wait(LockRequest request, Client client, Claim claim) {
+    Wait(LockRequest request, Claim claim) {
         this.request = request;
-        this.client = client;
+        this.client = claim.client;
         this.claim = claim;
         this.deadline = System.nanoTime() + request.remaining().toNanos();
     }
 
     @Nullable
     Grant run() throws Exception {
-        Bell bell = client.wakeups().add(claim.owner);
+        Bell bell = client.wakeups().add(claim.number);
         Duration place = request.mayWait() ? PLACE : Duration.ZERO;
         Grant grant = null;
         try {
             grant = attempts(bell, place);
             return grant;
+        } catch (RedisException unreachable) {
+            client.link().gaveUp();
+            throw unreachable;
         } finally {
-            client.wakeups().remove(claim.owner);
-            if (grant == null && (!place.isZero() || claim.isInDoubt())) {
+            client.wakeups().remove(claim.number);
+            // The place is the instance's. Under a backlog no single caller has the time to reach the front.
+            boolean placeIsUnwanted = !place.isZero() && !request.othersWait();
+            if (grant == null && (placeIsUnwanted || claim.isInDoubt())) {
                 withdraw();
             }
         }
@@ -125,6 +130,7 @@ final class Wait {
             // Too little of it may be left to renew. Asking again extends it.
             throw new ExecutionException(new RedisException("Redis took over a third of the lease to grant it"));
         }
+        claim.granted(stamp);
         client.upkeep().add(lease);
         return new LeasedGrant(lease, new Turn(stamp, sentAt, 0), client.upkeep());
     }

@@ -9,7 +9,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 
 /**
- * The backend's one subscription, made when a key is first found busy. A release publishes the owner id of the next in
+ * The backend's one subscription, made when a key is first found busy. A release publishes the claim number of the next in
  * line to that waiter's instance. A message only saves time: waiters also ask again on a timer.
  */
 final class Wakeups {
@@ -25,7 +25,7 @@ final class Wakeups {
         }
     }
 
-    private final Map<String, Bell> bells = new ConcurrentHashMap<>();
+    private final Map<Long, Bell> bells = new ConcurrentHashMap<>();
     private final AtomicBoolean subscribed = new AtomicBoolean();
     private final RTopic topic;
     private final String channel;
@@ -41,14 +41,14 @@ final class Wakeups {
         return channel;
     }
 
-    Bell add(String owner) {
+    Bell add(long claim) {
         Bell bell = new Bell();
-        bells.put(owner, bell);
+        bells.put(claim, bell);
         return bell;
     }
 
-    void remove(String owner) {
-        bells.remove(owner);
+    void remove(long claim) {
+        bells.remove(claim);
     }
 
     /** Subscribes in the background, unless that is done or under way. */
@@ -56,7 +56,7 @@ final class Wakeups {
         if (subscribed.get() || !subscribed.compareAndSet(false, true)) {
             return;
         }
-        var unused = topic.addListenerAsync(String.class, (name, owner) -> ring(owner))
+        var unused = topic.addListenerAsync(String.class, (name, claim) -> ring(Long.parseLong(claim)))
                 .whenComplete((id, failure) -> {
                     if (failure != null) {
                         subscribed.set(false);
@@ -76,8 +76,8 @@ final class Wakeups {
         }
     }
 
-    private void ring(String owner) {
-        Bell bell = bells.get(owner);
+    private void ring(long claim) {
+        Bell bell = bells.get(claim);
         if (bell != null) {
             bell.ring();
         }

@@ -1,14 +1,19 @@
--- ARGV: me, lease, who I am, how long to keep my place in line (0 for none), my channel.
+-- ARGV 3 to 6: the lease, who I am, how long to keep a place in line (0 for none), my channel.
 -- Returns '+stamp', or '-ms until it is worth asking again,holder'.
-if barred and select(2, live(barred)) then return '-0,' end
+if barred then
+  local entries, ours = live(barred)
+  if ours and entries[ours][2] >= number then return '-0,' end
+  if #entries == 0 then store('barred', entries) end
+end
 if owner ~= me then
   local waiters, place = live(queue)
+  if place and waiters[place][2] > number then return '-0,' end
   if owner or (#waiters > 0 and place ~= 1) then
-    local again = owner and tonumber(ends) - now or waiters[1][2] - now
-    if ARGV[4] ~= '0' then
-      waiters[place or #waiters + 1] = {me, now + ARGV[4], ARGV[5]}
+    local again = owner and tonumber(ends) - now or waiters[1][3] - now
+    if ARGV[5] ~= '0' then
+      waiters[place or #waiters + 1] = {instance, number, now + ARGV[5], ARGV[6]}
       store('queue', waiters)
-      expireAfter(math.max(again, tonumber(ARGV[4])))
+      expireAfter(math.max(again, tonumber(ARGV[5])))
     end
     return '-' .. again .. ',' .. (redis.call('HGET', key, 'holder') or '')
   end
@@ -18,6 +23,6 @@ if owner ~= me then
   end
   stamp = string.format('%.0f', math.max(time[1] * 1000000 + time[2], (stamp or 0) + 1))
 end
-redis.call('HSET', key, 'mode', 'exclusive', 'owner', me, 'until', now + ARGV[2], 'stamp', stamp, 'holder', ARGV[3])
-expireAfter(tonumber(ARGV[2]))
+redis.call('HSET', key, 'mode', 'exclusive', 'owner', me, 'until', now + ARGV[3], 'stamp', stamp, 'holder', ARGV[4])
+expireAfter(tonumber(ARGV[3]))
 return '+' .. stamp

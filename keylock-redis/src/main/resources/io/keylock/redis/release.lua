@@ -1,23 +1,24 @@
--- ARGV: me, how long to refuse an acquire of mine that may still be on its way (0 if none is).
--- Gives up the lock or the place in line. Returns '+' if the lock was mine.
-local held = owner == me
-if held then
-  owner = false
+-- ARGV 3 and 4: my grant's stamp, how long to refuse an acquire of mine that may still be on its way (0 if none is).
+-- Gives up the lock or the place in line. Returns '+' if the lock had been mine since that grant.
+if owner == me then
+  owner, last = false, stamp
   redis.call('HDEL', key, 'owner')
-  redis.call('HSET', key, 'last', me)
+  redis.call('HSET', key, 'last', last)
 end
 if queue then
   local waiters, place = live(queue)
-  if place then table.remove(waiters, place) end
+  if place and waiters[place][2] <= number then table.remove(waiters, place) end
   store('queue', waiters)
-  -- The lock is free whether or not this user may publish.
-  if not owner and waiters[1] then redis.pcall('PUBLISH', waiters[1][3], waiters[1][1]) end
+  if not owner and waiters[1] then
+    -- The lock is free whether or not this user may publish.
+    redis.pcall('PUBLISH', waiters[1][4], string.format('%.0f', waiters[1][2]))
+  end
 end
-if ARGV[2] ~= '0' then
-  local entries, place = live(barred)
-  entries[place or #entries + 1] = {me, now + ARGV[2]}
+if ARGV[4] ~= '0' then
+  local entries, ours = live(barred)
+  entries[ours or #entries + 1] = {instance, math.max(number, ours and entries[ours][2] or 0), now + ARGV[4]}
   store('barred', entries)
   barred = cjson.encode(entries)
 end
 expireAfter(owner and tonumber(ends) - now or 0)
-return (held or last == me) and '+' or '-'
+return last == ARGV[3] and '+' or '-'

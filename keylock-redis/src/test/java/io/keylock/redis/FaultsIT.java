@@ -11,8 +11,11 @@ import io.keylock.KeyLockManager;
 import io.keylock.KeyLockUnavailableException;
 import io.keylock.testkit.server.RedisServer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +95,36 @@ class FaultsIT extends RedisScenario {
 
         // Left to itself, Redisson takes 3 s.
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofMillis(2_500));
+    }
+
+    @Test
+    void aStreamOfCallersOnADeadLinkIsNeverToldThatAFreeKeyIsBusy() throws Exception {
+        KeyLockManager locks = linked(HOUR);
+        link.blackHole();
+        List<Future<?>> callers = new ArrayList<>();
+
+        for (int i = 0; i < 40; i++) {
+            callers.add(threads.submit(() -> locks.tryAcquire(KEY, Duration.ofSeconds(1))));
+            // The pace of arrivals.
+            Thread.sleep(50);
+        }
+
+        for (Future<?> caller : callers) {
+            assertThatThrownBy(caller::get).hasCauseInstanceOf(KeyLockUnavailableException.class);
+        }
+    }
+
+    @Test
+    void manyKeysAreGivenUpOnADeadLinkWithoutWaitingForEach() {
+        KeyLock many = linked(HOUR)
+                .acquireAll(IntStream.range(0, 50).mapToObj(i -> "order:" + i).toList(), LONG);
+        link.blackHole();
+        long start = System.nanoTime();
+
+        assertThatThrownBy(many::close).isInstanceOf(KeyLockLostException.class);
+
+        // Waiting for each would take 150 s.
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(LONG);
     }
 
     @Test

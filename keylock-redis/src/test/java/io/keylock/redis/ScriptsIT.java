@@ -2,10 +2,13 @@ package io.keylock.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HashMap;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The scripts alone, in the orders that a network can put them in. These also pin the stored format. */
 class ScriptsIT extends RedisScenario {
+    private final Map<String, String> stamps = new HashMap<>();
 
     @Test
     void storesFormatOne() {
@@ -14,10 +17,10 @@ class ScriptsIT extends RedisScenario {
 
         assertThat(server.command("HMGET", HASH, "mode", "owner", "stamp", "holder")
                         .lines())
-                .containsExactly("exclusive", "a", stamp, "7@a");
+                .containsExactly("exclusive", "a:1", stamp, "7@a");
         long until = Long.parseLong(server.command("HGET", HASH, "until"));
         assertThat(until).isEqualTo(Long.parseLong(stamp) / 1_000 + 30_000);
-        assertThat(server.command("HGET", HASH, "queue")).matches("\\[\\[\"b\",\\d{13},\"wake:b\"]]");
+        assertThat(server.command("HGET", HASH, "queue")).matches("\\[\\[\"b\",1,\\d{13},\"wake:b\"]]");
     }
 
     @Test
@@ -34,8 +37,8 @@ class ScriptsIT extends RedisScenario {
         assertThat(acquire("b", 0)).startsWith("+");
 
         assertThat(release("a", 0)).isEqualTo("+");
-        assertThat(run(Script.EXTEND, "a", "30000")).isEqualTo("-");
-        assertThat(server.command("HGET", HASH, "owner")).isEqualTo("b");
+        assertThat(extend("a")).isEqualTo("-");
+        assertThat(server.command("HGET", HASH, "owner")).isEqualTo("b:1");
     }
 
     @Test
@@ -87,12 +90,45 @@ class ScriptsIT extends RedisScenario {
         assertThat(Long.parseLong(server.command("PTTL", HASH))).isBetween(1L, 5_000L);
     }
 
-    private String acquire(String owner, int placeMillis) {
-        return run(Script.ACQUIRE, owner, "30000", "7@" + owner, "" + placeMillis, "wake:" + owner);
+    @Test
+    void aLateAcquireDoesNotHideThatTheLockWasLost() {
+        acquire("a", 0);
+        server.command("DEL", HASH);
+        run(Script.ACQUIRE, "a", "1", "30000", "7@a", "0", "wake:a");
+
+        assertThat(extend("a")).isEqualTo("-");
+        assertThat(release("a", 0)).isEqualTo("-");
+        assertThat(isOwned()).isFalse();
     }
 
-    private String release(String owner, int barMillis) {
-        return run(Script.RELEASE, owner, "" + barMillis);
+    @Test
+    void anInstancesLaterClaimEndsItsEarlierOnesAndNeverTheReverse() {
+        acquire("a", 0);
+
+        assertThat(run(Script.ACQUIRE, "a", "5", "30000", "7@a", "0", "wake:a")).startsWith("+");
+        run(Script.RELEASE, "a", "4", "0", "30000");
+        assertThat(server.command("HGET", HASH, "owner")).isEqualTo("a:5");
+
+        run(Script.RELEASE, "a", "6", "0", "30000");
+        assertThat(isOwned()).isFalse();
+        assertThat(server.command("HGET", HASH, "barred")).matches("\\[\\[\"a\",6,\\d{13}]]");
+    }
+
+    private String acquire(String instance, int placeMillis) {
+        String reply =
+                run(Script.ACQUIRE, instance, "1", "30000", "7@" + instance, "" + placeMillis, "wake:" + instance);
+        if (Script.isYes(reply)) {
+            stamps.put(instance, reply.substring(1));
+        }
+        return reply;
+    }
+
+    private String extend(String instance) {
+        return run(Script.EXTEND, instance, "1", stamps.get(instance), "30000");
+    }
+
+    private String release(String instance, int barMillis) {
+        return run(Script.RELEASE, instance, "1", stamps.getOrDefault(instance, "0"), "" + barMillis);
     }
 
     private String run(Script script, String... arguments) {

@@ -96,6 +96,23 @@ class TakingTurnsIT extends RedisScenario {
     }
 
     @Test
+    void aCallerThatGivesUpLeavesItsInstancesPlaceToTheNext() throws Exception {
+        KeyLockManager backlogged = direct();
+        KeyLockManager later = direct();
+        Future<Long> successor;
+        Future<Long> latecomer;
+        try (KeyLock held = direct().acquire(KEY, LONG)) {
+            Future<?> first = threads.submit(() -> backlogged.tryAcquire(KEY, Duration.ofSeconds(1)));
+            until(this::isAwaited);
+            successor = threads.submit(() -> token(backlogged));
+            latecomer = threads.submit(() -> token(later));
+            first.get();
+        }
+
+        assertThat(successor.get()).isLessThan(latecomer.get());
+    }
+
+    @Test
     void aWaiterSurvivesALostMessage() throws Exception {
         KeyLockManager waiting = direct();
         Future<Long> waiter;
