@@ -29,7 +29,12 @@
       <artifactId>keylock-mysql</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- Only for the demo's throw-away server. An application has no need of it. -->
+    <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-redis</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Only for the demo's throw-away servers. An application has no need of it. -->
     <dependency>
       <groupId>io.keylock</groupId>
       <artifactId>keylock-testkit</artifactId>

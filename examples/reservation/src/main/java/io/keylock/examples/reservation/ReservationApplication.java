@@ -10,8 +10,8 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.NestedRuntimeException;
 
 /**
- * Runs the demo on an embedded database, or on MySQL with the profile {@code mysql}. The exit status is 1 if a strategy
- * that should keep the rules broke one, and 2 if the application could not start.
+ * Runs the demo on an embedded database, or on MySQL with the profile {@code mysql}; the profile {@code redis} moves
+ * only the locks. The exit status is 1 if a strategy that should keep the rules broke one, and 2 if the application could not start.
  */
 @SpringBootApplication
 @ConfigurationPropertiesScan
