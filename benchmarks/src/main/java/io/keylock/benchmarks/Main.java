@@ -2,6 +2,7 @@ package io.keylock.benchmarks;
 
 import io.keylock.benchmarks.memory.MemorySuite;
 import io.keylock.benchmarks.mysql.MySqlSuite;
+import io.keylock.benchmarks.redis.RedisSuite;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
 import io.keylock.benchmarks.report.Suite;
@@ -13,7 +14,8 @@ import java.util.TreeSet;
 
 /** Runs one suite, prints its report and writes its figures to {@code results/SUITE.tsv}. */
 public final class Main {
-    private static final Map<String, Suite> SUITES = Map.of("memory", new MemorySuite(), "mysql", new MySqlSuite());
+    private static final Map<String, Suite> SUITES =
+            Map.of("memory", new MemorySuite(), "mysql", new MySqlSuite(), "redis", new RedisSuite());
 
     private Main() {}
 

@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.mysql;
 
+import io.keylock.benchmarks.load.Counters;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -3,6 +3,7 @@ package io.keylock.benchmarks.mysql;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
 import io.keylock.TransactionSection;
+import io.keylock.benchmarks.load.Counters;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.mysql.MySqlLockBackend;

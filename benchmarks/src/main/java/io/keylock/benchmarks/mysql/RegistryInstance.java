@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.mysql;
 
+import io.keylock.benchmarks.load.Counters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

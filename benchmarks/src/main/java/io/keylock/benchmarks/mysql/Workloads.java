@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.mysql;
 
+import io.keylock.benchmarks.load.Counters;
 import io.keylock.benchmarks.load.Database;
 import io.keylock.benchmarks.load.Load;
 import io.keylock.benchmarks.load.Outcome;
@@ -51,7 +52,7 @@ final class Workloads {
         double rate = load.rateOver(time);
         Outcome calls = load.finish();
         long statements = database.statements() - before - 1;
-        counters.check(subject, calls);
+        counters.check(subject.label(), calls);
         return new Alone(rate, calls, statements);
     }
 
@@ -64,7 +65,7 @@ final class Workloads {
         double rate = load.rateOver(time);
         queries.stop();
         Outcome calls = load.finish();
-        counters.check(subject, calls);
+        counters.check(subject.label(), calls);
         return new Crowd(rate, calls, queries.finish());
     }
 
@@ -85,7 +86,7 @@ final class Workloads {
         }
         Outcome calls = load.finish();
         long drainNanos = System.nanoTime() - released;
-        counters.check(subject, calls);
+        counters.check(subject.label(), calls);
         return new Waiting(calls, queries.finish(), drainNanos);
     }
 

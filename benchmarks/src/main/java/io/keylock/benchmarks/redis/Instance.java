@@ -1,0 +1,24 @@
+package io.keylock.benchmarks.redis;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** One instance of an application that locks its keys in one way, through a Redis client of its own. */
+interface Instance extends AutoCloseable {
+    /** How long every subject waits for a key: KeyLock's default. */
+    Duration WAIT = Duration.ofSeconds(10);
+
+    /** Takes the key, runs the body, and gives the key back. */
+    void run(String key, Runnable body) throws Exception;
+
+    /** Takes the key if it is free. The same thread runs the result to give it back, which throws if it was lost. */
+    Optional<Runnable> tryHold(String key);
+
+    /** Runs work in a transaction on the calling thread, as this subject's users do. */
+    Executor transactions(PlatformTransactionManager manager);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,85 @@
+package io.keylock.benchmarks.redis;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Lock;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A {@link Lock} for each key, and plain Spring transactions. */
+final class PeerInstance implements Instance {
+    private final Function<String, Lock> locks;
+    private final Runnable shutdown;
+
+    private PeerInstance(Function<String, Lock> locks, Runnable shutdown) {
+        this.locks = locks;
+        this.shutdown = shutdown;
+    }
+
+    /** One of Redisson's locks, which the client's watchdog renews. */
+    static Instance redisson(RedissonClient client, BiFunction<RedissonClient, String, Lock> kind) {
+        return new PeerInstance(key -> kind.apply(client, key), client::shutdown);
+    }
+
+    /** Spring Integration's registry on Lettuce. By default it renews nothing; given a lease, it is set up to. */
+    static Instance registry(String address, @Nullable Duration lease) {
+        URI server = URI.create(address);
+        LettuceConnectionFactory lettuce = new LettuceConnectionFactory(server.getHost(), server.getPort());
+        lettuce.afterPropertiesSet();
+        ThreadPoolTaskScheduler renewals = new ThreadPoolTaskScheduler();
+        RedisLockRegistry registry;
+        if (lease == null) {
+            registry = new RedisLockRegistry(lettuce, "registry");
+        } else {
+            registry = new RedisLockRegistry(lettuce, "registry", lease.toMillis());
+            renewals.initialize();
+            registry.setRenewalTaskScheduler(renewals);
+        }
+        return new PeerInstance(registry::obtain, () -> {
+            renewals.shutdown();
+            registry.destroy();
+            lettuce.destroy();
+        });
+    }
+
+    @Override
+    public void run(String key, Runnable body) throws InterruptedException, TimeoutException {
+        Lock lock = locks.apply(key);
+        if (!lock.tryLock(WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+            throw new TimeoutException(key + " stayed busy");
+        }
+        try {
+            body.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public Optional<Runnable> tryHold(String key) {
+        Lock lock = locks.apply(key);
+        return lock.tryLock() ? Optional.of(lock::unlock) : Optional.empty();
+    }
+
+    @Override
+    public Executor transactions(PlatformTransactionManager manager) {
+        TransactionTemplate template = new TransactionTemplate(manager);
+        return work -> template.executeWithoutResult(status -> work.run());
+    }
+
+    @Override
+    public void close() {
+        shutdown.run();
+    }
+}

@@ -1,0 +1,51 @@
+package io.keylock.benchmarks.redis;
+
+import java.util.Locale;
+
+/** The workloads in which threads keep calling. */
+enum Workload {
+    ONE_THREAD(1, false, 1, Body.EMPTY),
+    DISTINCT_KEYS(32, false, 1, Body.EMPTY),
+    HOT_ROUND_TRIP_1(32, true, 1, Body.ROUND_TRIP),
+    HOT_ROUND_TRIP_2(32, true, 2, Body.ROUND_TRIP),
+    HOT_EMPTY_1(32, true, 1, Body.EMPTY),
+    HOT_EMPTY_2(32, true, 2, Body.EMPTY),
+    HOT_TRANSACTION_1(32, true, 1, Body.TRANSACTION),
+    HOT_TRANSACTION_2(32, true, 2, Body.TRANSACTION);
+
+    /** What a call does under its lock. */
+    enum Body {
+        EMPTY,
+        ROUND_TRIP,
+        TRANSACTION
+    }
+
+    final int threads;
+    final boolean hot;
+    final int instances;
+    final Body body;
+
+    Workload(int threads, boolean hot, int instances, Body body) {
+        this.threads = threads;
+        this.hot = hot;
+        this.instances = instances;
+        this.body = body;
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    String description() {
+        String who = threads == 1
+                ? "One thread takes one key."
+                : threads + " threads in " + (instances == 1 ? "one instance" : instances + " instances") + " take "
+                        + (hot ? "one key." : "a key each.");
+        return who
+                + switch (body) {
+                    case EMPTY -> " The body is empty.";
+                    case ROUND_TRIP -> " The body is one INCR on Redis.";
+                    case TRANSACTION -> " The body is a transaction that reads a row and updates it.";
+                };
+    }
+}
