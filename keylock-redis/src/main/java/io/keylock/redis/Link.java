@@ -1,8 +1,11 @@
 package io.keylock.redis;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.redisson.api.BatchOptions;
 import org.redisson.api.RBatch;
 import org.redisson.api.RScript;
@@ -23,6 +26,7 @@ final class Link {
 
     private final RedissonClient client;
     private final RScript scripts;
+    private final Pipeline<Command> pipeline = new Pipeline<>(this::dispatch);
     private final int replicas;
     private final Duration replicaTimeout;
     private volatile long gaveUpAt = System.nanoTime() - PATIENCE.toNanos();
@@ -40,7 +44,13 @@ final class Link {
 
     /** Fails if a lease is granted or extended and too few replicas acknowledge it. */
     CompletableFuture<String> send(Script script, String key, Object... arguments) {
-        return dispatch(script, key, arguments).thenApply(reply -> {
+        Command command = new Command(script, key, Arrays.asList(arguments), new CompletableFuture<>());
+        if (replicas == 0 || script == Script.RELEASE) {
+            pipeline.send(command);
+        } else {
+            var unused = forward(acknowledged(command), command);
+        }
+        return command.reply().thenApply(reply -> {
             if (silent) {
                 silent = false;
             }
@@ -62,44 +72,91 @@ final class Link {
         return Duration.ofMillis(silent ? 5 : 500);
     }
 
-    private CompletableFuture<String> dispatch(Script script, String key, Object[] arguments) {
+    boolean isShutDown() {
+        return client.isShuttingDown();
+    }
+
+    private CompletableFuture<?> dispatch(List<Command> commands) {
         try {
-            if (replicas == 0 || script == Script.RELEASE) {
-                return eval(scripts, script, key, arguments);
+            return commands.size() == 1 ? forward(commands.get(0).on(scripts), commands.get(0)) : together(commands);
+        } catch (RuntimeException refused) {
+            commands.forEach(command -> command.reply().completeExceptionally(refused));
+            return CompletableFuture.failedFuture(refused);
+        }
+    }
+
+    /** Each is still a script of its own, so this is as safe in a cluster, or behind a proxy, as one by one. */
+    private CompletableFuture<?> together(List<Command> commands) {
+        RBatch batch = client.createBatch(BatchOptions.defaults().retryAttempts(0));
+        RScriptAsync batched = batch.getScript(StringCodec.INSTANCE);
+        List<CompletableFuture<String>> replies = new ArrayList<>(commands.size());
+        for (Command command : commands) {
+            CompletableFuture<String> reply = command.on(batched);
+            replies.add(reply);
+            var unused = forward(reloading(reply, () -> command.on(scripts)), command);
+        }
+        return batch.executeAsync().toCompletableFuture().whenComplete((result, failure) -> {
+            if (failure != null) {
+                replies.forEach(reply -> reply.completeExceptionally(failure));
             }
-            // A batch does not load a script that the server has forgotten. A single call does.
-            return replicated(script, key, arguments)
-                    .exceptionallyCompose(
-                            failure -> String.valueOf(failure.getMessage()).contains("NOSCRIPT")
-                                    ? eval(scripts, script, key, arguments)
-                                            .thenCompose(loaded -> replicated(script, key, arguments))
-                                    : CompletableFuture.failedFuture(failure));
+        });
+    }
+
+    /** In a batch of its own, since Redisson adds up the acknowledgements of all nodes. */
+    private CompletableFuture<String> replicated(Command command) {
+        RBatch batch = client.createBatch(
+                BatchOptions.defaults().sync(replicas, replicaTimeout).retryAttempts(0));
+        CompletableFuture<String> reply = command.on(batch.getScript(StringCodec.INSTANCE));
+        return batch.executeAsync()
+                .toCompletableFuture()
+                .thenCompose(result -> reply.thenApply(text -> {
+                    if (Script.isYes(text) && result.getSyncedSlaves() < replicas) {
+                        throw new RedisException("Only " + result.getSyncedSlaves() + " of " + replicas
+                                + " replicas acknowledged the lease within " + replicaTimeout.toMillis() + " ms");
+                    }
+                    return text;
+                }));
+    }
+
+    private CompletableFuture<String> acknowledged(Command command) {
+        try {
+            return reloading(replicated(command), () -> command.on(scripts).thenCompose(loaded -> replicated(command)));
         } catch (RuntimeException refused) {
             return CompletableFuture.failedFuture(refused);
         }
     }
 
-    boolean isShutDown() {
-        return client.isShuttingDown();
+    /** A batch does not load a script that the server has forgotten. A single call does. */
+    private static CompletableFuture<String> reloading(
+            CompletableFuture<String> batched, Supplier<CompletableFuture<String>> singly) {
+        return batched.exceptionallyCompose(
+                failure -> String.valueOf(failure.getMessage()).contains("NOSCRIPT")
+                        ? singly.get()
+                        : CompletableFuture.failedFuture(failure));
     }
 
-    private CompletableFuture<String> replicated(Script script, String key, Object[] arguments) {
-        RBatch batch = client.createBatch(
-                BatchOptions.defaults().sync(replicas, replicaTimeout).retryAttempts(0));
-        CompletableFuture<String> reply = eval(batch.getScript(StringCodec.INSTANCE), script, key, arguments);
-        return batch.executeAsync().toCompletableFuture().thenCombine(reply, (result, text) -> {
-            if (Script.isYes(text) && result.getSyncedSlaves() < replicas) {
-                throw new RedisException("Only " + result.getSyncedSlaves() + " of " + replicas
-                        + " replicas acknowledged the lease within " + replicaTimeout.toMillis() + " ms");
+    private static CompletableFuture<String> forward(CompletableFuture<String> reply, Command command) {
+        return reply.whenComplete((text, failure) -> {
+            if (failure == null) {
+                command.reply().complete(text);
+            } else {
+                command.reply().completeExceptionally(failure);
             }
-            return text;
         });
     }
 
-    private static CompletableFuture<String> eval(RScriptAsync on, Script script, String key, Object[] arguments) {
-        // VALUE is one of the few return types that Redisson 3 and 4 both have.
-        return on.<String>evalAsync(
-                        key, RScript.Mode.READ_WRITE, script.source, RScript.ReturnType.VALUE, List.of(key), arguments)
-                .toCompletableFuture();
+    private record Command(Script script, String key, List<Object> arguments, CompletableFuture<String> reply) {
+
+        CompletableFuture<String> on(RScriptAsync target) {
+            // VALUE is one of the few return types that Redisson 3 and 4 both have.
+            return target.<String>evalAsync(
+                            key,
+                            RScript.Mode.READ_WRITE,
+                            script.source,
+                            RScript.ReturnType.VALUE,
+                            List.of(key),
+                            arguments.toArray())
+                    .toCompletableFuture();
+        }
     }
 }

@@ -23,8 +23,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Upkeep {
 
-    /** Renewals leave most of the client's connections to callers. */
-    private static final int RENEWALS_AT_ONCE = 16;
+    /** Enough to fill a batch, and too few to keep a caller's command waiting behind them. */
+    private static final int RENEWALS_AT_ONCE = 128;
 
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
@@ -100,7 +100,7 @@ final class Upkeep {
             for (Lease lease : leases) {
                 if (lease.startRenewal()) {
                     // Not for long: one silent node of a cluster must not hold up the leases on the others.
-                    if (!inFlight.tryAcquire(20, MILLISECONDS)) {
+                    if (!inFlight.tryAcquire(50, MILLISECONDS)) {
                         inFlight = new Semaphore(RENEWALS_AT_ONCE - 1);
                     }
                     Semaphore taken = inFlight;

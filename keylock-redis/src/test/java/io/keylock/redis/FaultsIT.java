@@ -128,6 +128,30 @@ class FaultsIT extends RedisScenario {
     }
 
     @Test
+    void commandsSentTogetherSurviveAFlushOfScriptsAndANeighboursError() throws Exception {
+        KeyLockManager locks = direct();
+        server.command("SET", HASH, "not a hash");
+        List<Future<?>> callers = new ArrayList<>();
+
+        for (int thread = 2; thread < 18; thread++) {
+            String key = "order:" + thread;
+            callers.add(threads.submit(() -> {
+                for (int i = 0; i < 100; i++) {
+                    locks.acquire(key, Duration.ZERO).close();
+                }
+            }));
+        }
+        for (int i = 0; i < 5; i++) {
+            server.command("SCRIPT", "FLUSH");
+            assertThatThrownBy(() -> locks.acquire(KEY, Duration.ZERO)).hasMessageContaining("WRONGTYPE");
+        }
+
+        for (Future<?> caller : callers) {
+            caller.get();
+        }
+    }
+
+    @Test
     void theLeaseRenewsItselfAfterItsScriptIsFlushed() {
         KeyLockManager locks = linked(SHORT_LEASE);
 
