@@ -34,7 +34,7 @@ import org.springframework.transaction.PlatformTransactionManager;
         })
 @EnableConfigurationProperties(KeyLockProperties.class)
 @EnableKeyLocking
-@Import({MySqlConfiguration.class, RedisConfiguration.class})
+@Import({MySqlConfiguration.class, RedisConfiguration.class, IdempotencyConfiguration.class})
 public final class KeyLockAutoConfiguration {
 
     KeyLockAutoConfiguration() {}

@@ -1,0 +1,191 @@
+package io.keylock.jdbc.idempotent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.keylock.KeyLockTimeoutException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** The statements on {@code keylock_idempotency}, in the thread's transaction. */
+final class ClaimTable {
+    private static final String INSERT =
+            "INSERT INTO keylock_idempotency (key_digest, fingerprint_digest, claimant, created_at) VALUES (?, ?, ?, ?)";
+
+    /** Takes an exclusive lock on an existing row. A failed insert would take a shared one, and duplicates would deadlock. */
+    private static final String OR_LOCK = " ON DUPLICATE KEY UPDATE key_digest = key_digest";
+
+    private static final int H2_DUPLICATE = 23505;
+    private static final Set<Integer> H2_LOCK_TIMEOUT = Set.of(50200, 90131);
+
+    /** MySQL's row-lock timeout and stopped statement, and MariaDB's statement timeout. */
+    private static final Set<Integer> OUT_OF_TIME = Set.of(1205, 1317, 1969);
+
+    private static final Set<Integer> NO_SUCH_TABLE = Set.of(1146, 42102, 42103, 42104);
+
+    /** A row. Its claimant is null once its result is stored. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Row(String fingerprintDigest, @Nullable Long claimant, byte @Nullable [] result) {}
+
+    private final DataSource dataSource;
+    private final JdbcTemplate jdbc;
+
+    ClaimTable(DataSource dataSource) {
+        this.dataSource = dataSource instanceof TransactionAwareDataSourceProxy aware
+                ? requireNonNull(aware.getTargetDataSource())
+                : dataSource;
+        this.jdbc = new JdbcTemplate(this.dataSource);
+        jdbc.setExceptionTranslator(new SQLExceptionSubclassTranslator());
+    }
+
+    /** Inserts the claim unless its key has a row, and returns the key's row, locked and current whatever the snapshot. */
+    Row claim(Claim claim, long deadline) {
+        if (!TransactionSynchronizationManager.hasResource(dataSource)) {
+            throw outsideTheTransaction();
+        }
+        return explained(() -> {
+            while (true) {
+                Row row = jdbc.execute((Connection connection) -> tryClaim(connection, claim, deadline));
+                if (row != null) {
+                    return row;
+                }
+                if (deadline - System.nanoTime() <= 0) {
+                    throw timeout(claim, null);
+                }
+            }
+        });
+    }
+
+    void complete(Claim claim, byte @Nullable [] result) {
+        int rows = jdbc.update(
+                "UPDATE keylock_idempotency SET claimant = NULL, result = ? WHERE key_digest = ? AND claimant = ?",
+                statement -> {
+                    statement.setBytes(1, result);
+                    statement.setString(2, claim.keyDigest());
+                    statement.setLong(3, claim.claimant());
+                });
+        if (rows != 1) {
+            throw new CannotAcquireLockException(
+                    "The claim of " + claim.name() + " is gone: the database rolled its"
+                            + " transaction back, as after a deadlock, and the body went on. Let such exceptions out of the body.");
+        }
+    }
+
+    /** By a read that locks nothing. */
+    List<String> olderThan(long cutoffMillis, int limit) {
+        return explained(() -> jdbc.queryForList(
+                "SELECT key_digest FROM keylock_idempotency WHERE created_at < ? ORDER BY created_at LIMIT ?",
+                String.class,
+                cutoffMillis,
+                limit));
+    }
+
+    /** One by one: a range or a list may be scanned, and would lock the gaps that new claims go into. */
+    int delete(List<String> keyDigests, long cutoffMillis) {
+        return keyDigests.stream()
+                .sorted()
+                .mapToInt(digest -> jdbc.update(
+                        "DELETE FROM keylock_idempotency WHERE key_digest = ? AND created_at + 0 < ?",
+                        digest,
+                        cutoffMillis))
+                .sum();
+    }
+
+    /** Null to try again. */
+    private @Nullable Row tryClaim(Connection connection, Claim claim, long deadline) throws SQLException {
+        if (connection.getAutoCommit()) {
+            throw outsideTheTransaction();
+        }
+        boolean h2 = isH2(connection);
+        try {
+            insert(connection, claim, h2, deadline);
+            return lock(connection, claim);
+        } catch (SQLException failure) {
+            if (h2 && H2_LOCK_TIMEOUT.contains(failure.getErrorCode())) {
+                return null;
+            }
+            if (!h2 && (OUT_OF_TIME.contains(failure.getErrorCode()) || failure instanceof SQLTimeoutException)) {
+                throw timeout(claim, failure);
+            }
+            throw failure;
+        }
+    }
+
+    private static void insert(Connection connection, Claim claim, boolean h2, long deadline) throws SQLException {
+        try (PreparedStatement insert = connection.prepareStatement(h2 ? INSERT : INSERT + OR_LOCK)) {
+            // H2 would keep it for the whole session, and ends its lock waits soon by itself.
+            if (!h2) {
+                long seconds = NANOSECONDS.toSeconds(Math.max(0, deadline - System.nanoTime())) + 1;
+                insert.setQueryTimeout((int) Math.min(seconds, Short.MAX_VALUE));
+            }
+            insert.setString(1, claim.keyDigest());
+            insert.setString(2, claim.fingerprintDigest());
+            insert.setLong(3, claim.claimant());
+            insert.setLong(4, System.currentTimeMillis());
+            insert.executeUpdate();
+        } catch (SQLException failure) {
+            if (!h2 || failure.getErrorCode() != H2_DUPLICATE) {
+                throw failure;
+            }
+        }
+    }
+
+    private static @Nullable Row lock(Connection connection, Claim claim) throws SQLException {
+        try (PreparedStatement select = connection.prepareStatement(
+                "SELECT fingerprint_digest, claimant, result FROM keylock_idempotency WHERE key_digest = ? FOR UPDATE")) {
+            select.setString(1, claim.keyDigest());
+            try (ResultSet row = select.executeQuery()) {
+                return row.next() ? new Row(row.getString(1), row.getObject(2, Long.class), row.getBytes(3)) : null;
+            }
+        }
+    }
+
+    private static boolean isH2(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        if (!Set.of("H2", "MySQL", "MariaDB").contains(product)) {
+            throw new IllegalStateException("IdempotentSection works on MySQL, MariaDB and H2, but not on " + product);
+        }
+        return product.equals("H2");
+    }
+
+    private static IllegalStateException outsideTheTransaction() {
+        return new IllegalStateException("The claim would not be part of the body's transaction. Give the"
+                + " IdempotentSection the DataSource that its transaction manager uses.");
+    }
+
+    private static KeyLockTimeoutException timeout(Claim claim, @Nullable SQLException cause) {
+        return new KeyLockTimeoutException(
+                "Timed out waiting for the claim of " + claim.name() + ": a transaction elsewhere has had it for the"
+                        + " whole wait. The body did not start. Ask again later, or wait longer (keylock.wait-timeout).",
+                cause);
+    }
+
+    private static <T> T explained(Supplier<T> statements) {
+        try {
+            return statements.get();
+        } catch (DataAccessException failure) {
+            if (failure.getCause() instanceof SQLException sql && NO_SUCH_TABLE.contains(sql.getErrorCode())) {
+                throw new IllegalStateException(
+                        "The table keylock_idempotency is missing. Create it with the script io/keylock/jdbc/idempotent/schema-"
+                                + (sql.getErrorCode() == 1146 ? "mysql" : "h2")
+                                + ".sql in keylock-jdbc's jar, or set keylock.idempotency.initialize-schema=always.",
+                        failure);
+            }
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,228 @@
+package io.keylock.jdbc.idempotent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.keylock.EarlierReads;
+import io.keylock.InMemoryKeyLockManager;
+import io.keylock.KeyLock;
+import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSettings;
+import io.keylock.TransactionSection;
+import io.keylock.jdbc.DeadlockRetry;
+import io.keylock.jdbc.SpringTransactionScope;
+import io.keylock.jdbc.SpringTransactionSection;
+import io.keylock.jdbc.idempotent.ClaimTable.Row;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Runs a request once, and gives every duplicate the stored result, on MySQL, MariaDB or H2.
+ *
+ * <pre>{@code
+ * String id = once.run("order:" + orderId, fingerprint, () -> reserve(orderId, lines));
+ * }</pre>
+ *
+ * <p>The claim on the key and the body share one transaction: the caller's, or else a new one. So a failed body leaves no
+ * claim, and the next duplicate runs it. Effects outside that transaction are not covered. Thread-safe; have one for each
+ * database.
+ */
+public final class IdempotentSection {
+    private static final ResultCodec<String> TEXT = ResultCodec.text(text -> text, text -> text);
+    private static final int PURGE_BATCH = 200;
+
+    /** The deadline ends it, not the count. */
+    private static final DeadlockRetry CLAIM_RETRY =
+            DeadlockRetry.builder().maxAttempts(Integer.MAX_VALUE).build();
+
+    private final ClaimTable table;
+    private final SpringTransactionSection transactions;
+    private final KeyLockManager queue;
+    private final long waitNanos;
+    private final int maxResultBytes;
+
+    private IdempotentSection(Builder builder) {
+        table = new ClaimTable(builder.dataSource);
+        transactions = new SpringTransactionSection(builder.transactionManager);
+        KeyLockSettings settings = builder.queue.build();
+        queue = new InMemoryKeyLockManager(settings);
+        waitNanos = Math.min(NANOSECONDS.convert(settings.waitTimeout()), Long.MAX_VALUE / 2);
+        maxResultBytes = builder.maxResultBytes;
+    }
+
+    /** Starts a section on the data source that the transaction manager uses. */
+    public static Builder builder(DataSource dataSource, PlatformTransactionManager transactionManager) {
+        return new Builder(
+                requireNonNull(dataSource, "dataSource"), requireNonNull(transactionManager, "transactionManager"));
+    }
+
+    /** As {@link #run(String, String, ResultCodec, Supplier)}, for a result that is text. */
+    public String run(String key, String fingerprint, Supplier<? extends @Nullable String> body) {
+        return run(key, fingerprint, TEXT, body);
+    }
+
+    /** As {@link #run(String, String, ResultCodec, Supplier)}, for a body with no result. */
+    public void run(String key, String fingerprint, Runnable body) {
+        requireNonNull(body, "body");
+        run(key, fingerprint, () -> {
+            body.run();
+            return "";
+        });
+    }
+
+    /**
+     * Runs the body unless the key has been used, and returns its result, or the stored one. The result may be null.
+     *
+     * @param key any text that is not empty, compared exactly
+     * @param fingerprint text that is equal exactly when two requests are the same
+     * @throws IdempotencyConflictException if the key has been used with another fingerprint
+     * @throws io.keylock.KeyLockTimeoutException if a duplicate was still running at the end of the wait
+     */
+    @SuppressWarnings("NullAway") // Null only if the body returned null.
+    public <T> T run(String key, String fingerprint, ResultCodec<T> codec, Supplier<? extends @Nullable T> body) {
+        Call<T> call =
+                new Call<>(Claim.of(key, fingerprint), requireNonNull(codec, "codec"), requireNonNull(body, "body"));
+        return CLAIM_RETRY.call(call);
+    }
+
+    /**
+     * Deletes the claims older than that, in short transactions of their own. A later duplicate of one runs again, so
+     * keep them for longer than any client retries. An interrupt ends it after the current batch.
+     *
+     * @return how many it deleted
+     */
+    public long purge(Duration olderThan) {
+        if (requireNonNull(olderThan, "olderThan").isNegative()) {
+            throw new IllegalArgumentException("An age must not be negative, but got " + olderThan);
+        }
+        if (new SpringTransactionScope().current() != null) {
+            throw new IllegalStateException("Call purge outside a transaction, which would keep all its rows locked.");
+        }
+        long cutoff = System.currentTimeMillis() - MILLISECONDS.convert(olderThan);
+        TransactionSection batches =
+                transactions.withRetry(DeadlockRetry.builder().build());
+        long deleted = 0;
+        int found;
+        do {
+            List<String> batch = batches.run(() -> table.olderThan(cutoff, PURGE_BATCH));
+            found = batch.size();
+            deleted += batches.run(() -> table.delete(batch, cutoff));
+        } while (found == PURGE_BATCH && !Thread.currentThread().isInterrupted());
+        return deleted;
+    }
+
+    /** One call. When a first claimant rolls back, those that waited for it deadlock, and only that is repeated. */
+    private final class Call<T> implements DeadlockRetry.Work<@Nullable T, RuntimeException> {
+        private final long deadline = System.nanoTime() + waitNanos;
+        private final Claim claim;
+        private final ResultCodec<T> codec;
+        private final Supplier<? extends @Nullable T> body;
+        private boolean claimed;
+
+        Call(Claim claim, ResultCodec<T> codec, Supplier<? extends @Nullable T> body) {
+            this.claim = claim;
+            this.codec = codec;
+            this.body = body;
+        }
+
+        @Override
+        @SuppressWarnings("NullAway") // It cannot read the nullable bound of TransactionSection's result.
+        public @Nullable T attempt() {
+            try (KeyLock turn =
+                    queue.acquire(claim.name(), Duration.ofNanos(Math.max(0, deadline - System.nanoTime())))) {
+                return transactions.run(this::claimOrReplay);
+            }
+        }
+
+        @Override
+        public boolean started() {
+            return claimed;
+        }
+
+        @Override
+        public boolean mayRepeat() {
+            return !claimed && deadline - System.nanoTime() > 0;
+        }
+
+        private @Nullable T claimOrReplay() {
+            if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+                throw new IllegalStateException("A claim is a write, but the caller's transaction is read-only.");
+            }
+            Row row = table.claim(claim, deadline);
+            claimed = true;
+            if (!row.fingerprintDigest().equals(claim.fingerprintDigest())) {
+                throw new IdempotencyConflictException(
+                        "The key " + claim.name()
+                                + " has been used for a request with another fingerprint. Send the same request, or use a new key.");
+            }
+            if (row.claimant() == null) {
+                return row.result() == null ? null : codec.decode(row.result());
+            }
+            if (row.claimant() != claim.claimant()) {
+                throw new IllegalStateException(
+                        "The key " + claim.name() + " is claimed but has no result: its own body"
+                                + " asks for it again, or an earlier body failed and its transaction was not rolled back.");
+            }
+            T result = body.get();
+            table.complete(claim, result == null ? null : checked(codec.encode(result)));
+            return result;
+        }
+
+        private byte[] checked(byte[] result) {
+            if (result.length > maxResultBytes) {
+                throw new IllegalArgumentException("The result of " + claim.name() + " has " + result.length
+                        + " bytes, over the limit of " + maxResultBytes
+                        + ", so its work is rolled back. Return an id, or"
+                        + " raise the limit (keylock.idempotency.max-result-size).");
+            }
+            return result;
+        }
+    }
+
+    /** Collects a section's settings. */
+    public static final class Builder {
+        private static final int COLUMN_BYTES = 16_777_215;
+
+        private final DataSource dataSource;
+        private final PlatformTransactionManager transactionManager;
+
+        // The claim is read with a lock, so an older snapshot does it no harm.
+        private final KeyLockSettings.Builder queue = KeyLockSettings.builder()
+                .earlierReads(EarlierReads.ALLOW)
+                .transactionScope(new SpringTransactionScope());
+
+        private int maxResultBytes = 64 * 1024;
+
+        private Builder(DataSource dataSource, PlatformTransactionManager transactionManager) {
+            this.dataSource = dataSource;
+            this.transactionManager = transactionManager;
+        }
+
+        /** How long a duplicate waits for the first caller: 10 seconds by default. The database may add a second or two. */
+        public Builder waitTimeout(Duration waitTimeout) {
+            queue.waitTimeout(waitTimeout);
+            return this;
+        }
+
+        /** The longest result that is stored: 64 KiB by default. A longer one fails its call, and rolls it back. */
+        public Builder maxResultBytes(int maxResultBytes) {
+            if (maxResultBytes < 0 || maxResultBytes > COLUMN_BYTES) {
+                throw new IllegalArgumentException(
+                        "A result's limit is from 0 to 16,777,215 bytes, the column's size, but got " + maxResultBytes);
+            }
+            this.maxResultBytes = maxResultBytes;
+            return this;
+        }
+
+        /** Returns the section, without connecting. */
+        public IdempotentSection build() {
+            return new IdempotentSection(this);
+        }
+    }
+}
