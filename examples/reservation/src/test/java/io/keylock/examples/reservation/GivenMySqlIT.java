@@ -38,7 +38,7 @@ class GivenMySqlIT {
         }
 
         assertThat(jdbc.queryForObject("SELECT COUNT(*) FROM keylock_demo_reservation", int.class))
-                .isEqualTo(40);
+                .isEqualTo(100);
         for (String table : tables) {
             assertThat(jdbc.queryForList("SELECT * FROM " + table, String.class))
                     .containsExactly("mine");

@@ -13,6 +13,7 @@ import jakarta.persistence.Table;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The stock promised to one order. A unique index allows one for each order id. */
@@ -25,6 +26,9 @@ public class Reservation {
 
     private String orderId;
 
+    /** Differs for every attempt to reserve, so that an attempt can recognize its own row. */
+    private String attempt;
+
     @ElementCollection
     @CollectionTable(name = "keylock_demo_reservation_line", joinColumns = @JoinColumn(name = "reservation_id"))
     @MapKeyColumn(name = "sku")
@@ -34,9 +38,15 @@ public class Reservation {
     @SuppressWarnings("NullAway.Init") // JPA fills the fields.
     protected Reservation() {}
 
-    Reservation(ReservationRequest request) {
-        this.orderId = request.orderId();
-        this.lines = new HashMap<>(request.lines());
+    /** A candidate for the order. It gets its lines once it has the stock. */
+    public Reservation(String orderId) {
+        this.orderId = orderId;
+        this.attempt = UUID.randomUUID().toString();
+        this.lines = new HashMap<>();
+    }
+
+    public String orderId() {
+        return orderId;
     }
 
     public long id() {
@@ -48,8 +58,20 @@ public class Reservation {
         return Map.copyOf(lines);
     }
 
+    String attempt() {
+        return attempt;
+    }
+
+    void storedAs(Reservation row) {
+        id = row.id();
+    }
+
+    void add(String sku, int quantity) {
+        lines.put(sku, quantity);
+    }
+
     /** Answers a later request for this order: with this reservation if it asks for the same, else with a conflict. */
-    ReservationResult replayFor(ReservationRequest request) {
+    public ReservationResult replayFor(ReservationRequest request) {
         if (!lines().equals(request.lines())) {
             throw new ReservationConflictException(orderId);
         }

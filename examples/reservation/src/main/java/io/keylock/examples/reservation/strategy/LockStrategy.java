@@ -1,30 +1,36 @@
 package io.keylock.examples.reservation.strategy;
 
+import io.keylock.ExclusiveSection;
+import io.keylock.Keys;
+import io.keylock.TransactionSection;
 import io.keylock.examples.reservation.domain.ReservationRequest;
 import io.keylock.examples.reservation.domain.ReservationResult;
 import io.keylock.examples.reservation.domain.ReservationService;
-import io.keylock.spring.KeyLocked;
 import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 
-/** The same flow, one request of an order at a time. Each starts its transaction after the one before has committed. */
+/** The order's lock around the transaction, on any backend. A duplicate starts only after its twin has committed. */
 @Component
-@Order(1)
-class LockStrategy implements ReservationStrategy {
+@Order(2)
+public class LockStrategy implements ReservationStrategy {
+    private final ExclusiveSection exclusive;
+    private final TransactionSection transaction;
     private final ReservationService service;
 
-    LockStrategy(ReservationService service) {
+    LockStrategy(ExclusiveSection exclusive, TransactionSection transaction, ReservationService service) {
+        this.exclusive = exclusive;
+        this.transaction = transaction;
         this.service = service;
     }
 
     @Override
-    @KeyLocked(type = "order", key = "#request.orderId")
     public ReservationResult reserve(ReservationRequest request) {
-        return service.reserve(request);
+        return exclusive.run(
+                Keys.of("order", request.orderId()), () -> transaction.run(() -> service.reserve(request)));
     }
 
     @Override
     public String name() {
-        return "@KeyLocked";
+        return "lock";
     }
 }

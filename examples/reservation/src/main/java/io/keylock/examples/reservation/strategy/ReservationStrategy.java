@@ -14,6 +14,7 @@ import io.keylock.examples.reservation.domain.ReservationResult;
  */
 public interface ReservationStrategy {
 
+    /** Call it outside any transaction: a strategy decides where its own begin and end. */
     ReservationResult reserve(ReservationRequest request);
 
     /** What the demo calls it. */
