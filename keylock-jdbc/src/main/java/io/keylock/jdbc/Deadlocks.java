@@ -23,6 +23,10 @@ final class Deadlocks {
 
     private static final int MYSQL_LOCK_WAIT_TIMEOUT = 1205;
     private static final int MYSQL_DEADLOCK = 1213;
+
+    /** MariaDB's serialization failure, under innodb_snapshot_isolation. */
+    private static final int MARIADB_RECORD_CHANGED = 1020;
+
     private static final int H2_LOCK_TIMEOUT = 50200;
 
     private Deadlocks() {}
@@ -33,6 +37,7 @@ final class Deadlocks {
             return (sql.getSQLState() != null && STATES.contains(sql.getSQLState()))
                     || code == MYSQL_LOCK_WAIT_TIMEOUT
                     || code == MYSQL_DEADLOCK
+                    || code == MARIADB_RECORD_CHANGED
                     || code == H2_LOCK_TIMEOUT;
         }
         return failure instanceof PessimisticLockingFailureException

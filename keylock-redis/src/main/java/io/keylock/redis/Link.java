@@ -27,6 +27,7 @@ final class Link {
     private final RedissonClient client;
     private final RScript scripts;
     private final Pipeline<Command> pipeline = new Pipeline<>(this::dispatch);
+    private final boolean batches;
     private final int replicas;
     private final Duration replicaTimeout;
     private volatile long gaveUpAt = System.nanoTime() - PATIENCE.toNanos();
@@ -38,6 +39,9 @@ final class Link {
         this.client = client;
         this.scripts = client.getScript(
                 OptionalOptions.defaults().codec(StringCodec.INSTANCE).retryAttempts(0));
+        // In a cluster a batch waits for its slowest node, and a lazy client connects on whichever thread sends.
+        this.batches =
+                !client.getConfig().isClusterConfig() && !client.getConfig().isLazyInitialization();
         this.replicas = replicas;
         this.replicaTimeout = replicaTimeout;
     }
@@ -45,10 +49,12 @@ final class Link {
     /** Fails if a lease is granted or extended and too few replicas acknowledge it. */
     CompletableFuture<String> send(Script script, String key, Object... arguments) {
         Command command = new Command(script, key, Arrays.asList(arguments), new CompletableFuture<>());
-        if (replicas == 0 || script == Script.RELEASE) {
+        if (replicas > 0 && script != Script.RELEASE) {
+            var unused = forward(acknowledged(command), command);
+        } else if (batches) {
             pipeline.send(command);
         } else {
-            var unused = forward(acknowledged(command), command);
+            var unused = dispatch(List.of(command));
         }
         return command.reply().thenApply(reply -> {
             if (silent) {
@@ -85,7 +91,7 @@ final class Link {
         }
     }
 
-    /** Each is still a script of its own, so this is as safe in a cluster, or behind a proxy, as one by one. */
+    /** Each is still a script of its own, so a proxy that routes by key still sends it to the right server. */
     private CompletableFuture<?> together(List<Command> commands) {
         RBatch batch = client.createBatch(BatchOptions.defaults().retryAttempts(0));
         RScriptAsync batched = batch.getScript(StringCodec.INSTANCE);

@@ -29,6 +29,7 @@ final class ClaimTable {
     /** Takes an exclusive lock on an existing row. A failed insert would take a shared one, and duplicates would deadlock. */
     private static final String OR_LOCK = " ON DUPLICATE KEY UPDATE key_digest = key_digest";
 
+    private static final int DEADLOCK = 1213;
     private static final int H2_DUPLICATE = 23505;
     private static final Set<Integer> H2_LOCK_TIMEOUT = Set.of(50200, 90131);
 
@@ -118,7 +119,12 @@ final class ClaimTable {
             if (h2 && H2_LOCK_TIMEOUT.contains(failure.getErrorCode())) {
                 return null;
             }
-            if (!h2 && (OUT_OF_TIME.contains(failure.getErrorCode()) || failure instanceof SQLTimeoutException)) {
+            // The statement's timeout is rounded up, and there is no time left to retry a deadlock in that fraction.
+            boolean tooLate = failure.getErrorCode() == DEADLOCK && deadline - System.nanoTime() <= 0;
+            if (!h2
+                    && (tooLate
+                            || OUT_OF_TIME.contains(failure.getErrorCode())
+                            || failure instanceof SQLTimeoutException)) {
                 throw timeout(claim, failure);
             }
             throw failure;

@@ -9,33 +9,39 @@ import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/** Purges old claims while the application runs, on a thread of its own so that it needs no scheduler. */
+/** Purges old claims if there is a retention, on a thread of its own so that it needs no scheduler. */
 final class ClaimPurging implements SmartLifecycle {
     private static final Logger LOG = System.getLogger(IdempotentSection.class.getName());
     private static final long LONGEST_PAUSE_SECONDS = 600;
 
-    private final IdempotentSection section;
-    private final Duration retention;
+    private final Supplier<IdempotentSection> sections;
+    private final @Nullable Duration retention;
     private volatile @Nullable ScheduledExecutorService thread;
 
-    ClaimPurging(IdempotentSection section, Duration retention) {
-        this.section = section;
+    ClaimPurging(Supplier<IdempotentSection> sections, @Nullable Duration retention) {
+        this.sections = sections;
         this.retention = retention;
     }
 
     @Override
     public void start() {
+        Duration age = retention;
+        if (age == null) {
+            return;
+        }
+        IdempotentSection section = sections.get();
         CustomizableThreadFactory threads = new CustomizableThreadFactory("keylock-purge-");
         threads.setDaemon(true);
         ScheduledExecutorService started = Executors.newSingleThreadScheduledExecutor(threads);
-        long pause = Math.min(retention.toSeconds(), LONGEST_PAUSE_SECONDS);
+        long pause = Math.min(age.toSeconds(), LONGEST_PAUSE_SECONDS);
         // Instances that start together should not purge together.
         var unused = started.scheduleWithFixedDelay(
-                this::purge, ThreadLocalRandom.current().nextLong(pause), pause, SECONDS);
+                () -> purge(section, age), ThreadLocalRandom.current().nextLong(pause), pause, SECONDS);
         thread = started;
     }
 
@@ -58,9 +64,9 @@ final class ClaimPurging implements SmartLifecycle {
         return thread != null;
     }
 
-    private void purge() {
+    private void purge(IdempotentSection section, Duration age) {
         try {
-            section.purge(retention);
+            section.purge(age);
         } catch (RuntimeException failure) {
             LOG.log(isRunning() ? Level.WARNING : Level.DEBUG, "Could not purge old claims; will try again", failure);
         }

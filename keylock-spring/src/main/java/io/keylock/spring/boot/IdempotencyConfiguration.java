@@ -4,10 +4,9 @@ import io.keylock.jdbc.idempotent.IdempotentSection;
 import io.keylock.spring.boot.IdempotencyProperties.Initialization;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Objects;
 import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
@@ -46,10 +45,8 @@ final class IdempotencyConfiguration {
     }
 
     @Bean
-    @ConditionalOnProperty("keylock.idempotency.retention")
-    ClaimPurging keyLockClaimPurging(IdempotentSection section, IdempotencyProperties properties) {
-        return new ClaimPurging(
-                section, Objects.requireNonNull(properties.retention(), "keylock.idempotency.retention"));
+    ClaimPurging keyLockClaimPurging(ObjectProvider<IdempotentSection> section, IdempotencyProperties properties) {
+        return new ClaimPurging(section::getObject, properties.retention());
     }
 
     private static void createTable(DataSource dataSource, boolean always) throws SQLException {

@@ -61,9 +61,14 @@ class IdempotencyConfigurationTest {
     }
 
     @Test
-    void aRetentionWithoutItsUnitIsRefused() {
+    void aBareRetentionIsDaysAndAnEmptyOneIsNone() {
         runner.withPropertyValues("keylock.idempotency.retention=30")
-                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("such as 30d"));
+                .run(context -> assertThat(
+                                context.getBean(IdempotencyProperties.class).retention())
+                        .hasDays(30));
+        runner.withPropertyValues("keylock.idempotency.retention=")
+                .run(context -> assertThat(context.getBean(ClaimPurging.class).isRunning())
+                        .isFalse());
     }
 
     private static String answer(ApplicationContext context, String answer) {
