@@ -44,6 +44,18 @@
       <artifactId>keylock-testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keylock</groupId>
+      <artifactId>keylock-example-reservation</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <!-- Every suite runs without logging. -->
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
     </dependency>

@@ -1,5 +1,6 @@
 package io.keylock.benchmarks;
 
+import io.keylock.benchmarks.duplicates.DuplicatesSuite;
 import io.keylock.benchmarks.memory.MemorySuite;
 import io.keylock.benchmarks.mysql.MySqlSuite;
 import io.keylock.benchmarks.redis.RedisSuite;
@@ -14,8 +15,15 @@ import java.util.TreeSet;
 
 /** Runs one suite, prints its report and writes its figures to {@code results/SUITE.tsv}. */
 public final class Main {
-    private static final Map<String, Suite> SUITES =
-            Map.of("memory", new MemorySuite(), "mysql", new MySqlSuite(), "redis", new RedisSuite());
+    private static final Map<String, Suite> SUITES = Map.of(
+            "memory",
+            new MemorySuite(),
+            "mysql",
+            new MySqlSuite(),
+            "redis",
+            new RedisSuite(),
+            "duplicates",
+            new DuplicatesSuite());
 
     private Main() {}
 

@@ -47,6 +47,14 @@ public final class Database implements AutoCloseable {
         return pool;
     }
 
+    /** The arguments that point a Spring Boot application at the schema. */
+    public List<String> springArguments() {
+        return List.of(
+                "--spring.datasource.url=" + url,
+                "--spring.datasource.username=" + server.username(),
+                "--spring.datasource.password=" + server.password());
+    }
+
     /** For set-up and checks, on a connection outside the measured pools. */
     public JdbcTemplate admin() {
         return admin;
@@ -59,8 +67,17 @@ public final class Database implements AutoCloseable {
 
     /** The statements that the server has received from all clients, including the one that asks. */
     public long statements() {
+        return status("Questions");
+    }
+
+    /** The {@code ROLLBACK} statements that the server has received from all clients. */
+    public long rollbacks() {
+        return status("Com_rollback");
+    }
+
+    private long status(String name) {
         return requireNonNull(
-                admin.queryForObject("SHOW GLOBAL STATUS LIKE 'Questions'", (row, number) -> row.getLong("Value")));
+                admin.queryForObject("SHOW GLOBAL STATUS LIKE ?", (row, number) -> row.getLong("Value"), name));
     }
 
     /** The server's version and durability settings, as it reports them. */
