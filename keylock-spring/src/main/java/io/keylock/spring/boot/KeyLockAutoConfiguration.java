@@ -34,7 +34,12 @@ import org.springframework.transaction.PlatformTransactionManager;
         })
 @EnableConfigurationProperties(KeyLockProperties.class)
 @EnableKeyLocking
-@Import({MySqlConfiguration.class, RedisConfiguration.class, IdempotencyConfiguration.class})
+@Import({
+    MySqlConfiguration.class,
+    RedisConfiguration.class,
+    IdempotencyConfiguration.class,
+    BulkInsertConfiguration.class
+})
 public final class KeyLockAutoConfiguration {
 
     KeyLockAutoConfiguration() {}

@@ -1,0 +1,94 @@
+package io.keylock.jdbc.bulk;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.TransactionSystemException;
+
+/**
+ * Runs inserts so that a refused one leaves nothing behind. These are JDBC's savepoints, since Spring's do not work with
+ * Hibernate.
+ *
+ * <p>The first savepoint stays to the end, where releasing it proves that the transaction is still the same. All later
+ * ones share a name, so that the server keeps one, and one that has just been rolled back to is used again.
+ */
+final class Savepoints {
+
+    /** A callback may itself insert in bulk. */
+    private static final AtomicLong CALLS = new AtomicLong();
+
+    private final String name = "keylock_" + CALLS.incrementAndGet();
+    private final Connection connection;
+    private final TransactionStatus transaction;
+    private final Savepoint first;
+
+    /** A savepoint after which nothing has been inserted. */
+    private @Nullable Savepoint current;
+
+    Savepoints(Connection connection, TransactionStatus transaction) {
+        this.connection = connection;
+        this.transaction = transaction;
+        this.first = set(name);
+        this.current = first;
+    }
+
+    /** Null if the insert stands. A failure that is not a row's fault is thrown as it came. */
+    @Nullable
+    Violation attempt(Runnable insert) {
+        Savepoint before = current != null ? current : set(name + "_next");
+        current = null;
+        Violation violation = null;
+        try {
+            insert.run();
+            // Pending entities would fail only at the commit, after they were reported as inserted.
+            transaction.flush();
+        } catch (Exception failure) {
+            violation = Violation.of(failure);
+            if (violation == null) {
+                throw failure;
+            }
+        }
+        if (transaction.isRollbackOnly()) {
+            // Without the failure as its cause, which may quote the row.
+            throw new IllegalStateException(
+                    "A callback left the transaction rollback-only, so no row could commit. A failure"
+                            + " in an EntityManager, a Spring Data repository or a @Transactional method does that. Insert with"
+                            + " JdbcTemplate, MyBatis's SIMPLE executor or a StatelessSession on the transaction's connection.");
+        }
+        if (violation != null) {
+            try {
+                connection.rollback(before);
+            } catch (SQLException failure) {
+                throw broken(failure);
+            }
+            current = before;
+        }
+        return violation;
+    }
+
+    void finish() {
+        try {
+            connection.releaseSavepoint(first);
+        } catch (SQLException failure) {
+            throw broken(failure);
+        }
+    }
+
+    private Savepoint set(String savepoint) {
+        try {
+            return connection.setSavepoint(savepoint);
+        } catch (SQLException failure) {
+            throw broken(failure);
+        }
+    }
+
+    private static TransactionSystemException broken(SQLException failure) {
+        return new TransactionSystemException(
+                "A bulk insert's savepoint failed. The connection is broken, or a callback ended the transaction or"
+                        + " swallowed a deadlock that did.",
+                failure);
+    }
+}

@@ -1,0 +1,129 @@
+package io.keylock.jdbc.bulk;
+
+import io.keylock.jdbc.bulk.Column.Unit;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/**
+ * Tables' columns, as the database describes them. A remembered description only finds suspects: no row is rejected except
+ * by one that was read in the same call, so a changed table or session costs no good row.
+ */
+final class Tables {
+
+    /** Without a strict mode MySQL mends values, and a trigger may. */
+    private static final String MYSQL = """
+            SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale,
+              is_nullable = 'NO' AND data_type <> 'timestamp' AND extra NOT LIKE '%auto_increment%' AS refuses_null,
+              column_type LIKE '%unsigned%' AS is_unsigned, character_set_name LIKE 'utf8%' AS is_utf8,
+              COALESCE(generation_expression, '') = '' AND @@session.sql_mode LIKE '%STRICT%'
+                AND EXISTS (SELECT 1 FROM information_schema.tables
+                  WHERE table_schema = DATABASE() AND table_name = ? AND engine = 'InnoDB')
+                AND NOT EXISTS (SELECT 1 FROM information_schema.triggers
+                  WHERE event_object_schema = DATABASE() AND event_object_table = ?
+                    AND event_manipulation = 'INSERT' AND action_timing = 'BEFORE') AS is_checked
+            FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = ?""";
+
+    private static final String H2 = """
+            SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale,
+              is_nullable = 'NO' AND is_identity = 'NO' AND NOT default_on_null AS refuses_null,
+              FALSE AS is_unsigned, FALSE AS is_utf8,
+              is_generated = 'NEVER' AND NOT EXISTS (SELECT 1 FROM information_schema.triggers
+                WHERE event_object_schema = CURRENT_SCHEMA AND event_object_table = ?) AS is_checked
+            FROM information_schema.columns WHERE table_schema = CURRENT_SCHEMA AND table_name = ?""";
+
+    private static final Map<String, Integer> INTEGER_BITS =
+            Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "integer", 32, "bigint", 64);
+
+    private final Map<String, Map<String, Column>> remembered = new ConcurrentHashMap<>();
+    private final JdbcTemplate jdbc;
+
+    Tables(JdbcTemplate jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** Gives each of these rows' violation, or null. */
+    <R> Function<R, @Nullable Violation> screen(PreFilter<R> filter, List<R> rows, Connection connection)
+            throws SQLException {
+        Map<String, Column> known = remembered.get(filter.table());
+        if (known != null && filter.fits(known)) {
+            Function<R, @Nullable Violation> suspicion = filter.against(known);
+            if (rows.stream().allMatch(row -> suspicion.apply(row) == null)) {
+                return row -> null;
+            }
+        }
+        Map<String, Column> current = read(filter.table(), connection);
+        remembered.put(filter.table(), current);
+        return filter.against(current);
+    }
+
+    private Map<String, Column> read(String table, Connection connection) throws SQLException {
+        Map<String, Column> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        boolean h2 = connection.getMetaData().getDatabaseProductName().equals("H2");
+        String name = table;
+        if (connection.getMetaData().storesUpperCaseIdentifiers()) {
+            name = table.toUpperCase(Locale.ROOT);
+        } else if (connection.getMetaData().storesLowerCaseIdentifiers()) {
+            name = table.toLowerCase(Locale.ROOT);
+        }
+        Object[] names = h2 ? new Object[] {name, name} : new Object[] {name, name, name};
+        jdbc.query(h2 ? H2 : MYSQL, (row, number) -> columnOf(row), names)
+                .forEach(column -> columns.put(column.name(), column));
+        if (columns.isEmpty()) {
+            throw new IllegalArgumentException("The pre-filter names the table '" + Masks.oneLine(table)
+                    + "', but the connection's current schema has none of that name.");
+        }
+        return columns;
+    }
+
+    private static Column columnOf(ResultSet row) throws SQLException {
+        String name = row.getString("column_name");
+        if (!row.getBoolean("is_checked")) {
+            return Column.unchecked(name);
+        }
+        String type = row.getString("data_type").toLowerCase(Locale.ROOT);
+        boolean unsigned = row.getBoolean("is_unsigned");
+        BigDecimal least = null;
+        BigDecimal greatest = null;
+        Integer bits = INTEGER_BITS.get(type);
+        if (bits != null) {
+            BigDecimal limit = BigDecimal.valueOf(2).pow(unsigned ? bits : bits - 1);
+            BigDecimal half = BigDecimal.valueOf(5, 1);
+            least = (unsigned ? BigDecimal.ZERO : limit.negate()).subtract(half);
+            greatest = limit.subtract(half);
+        } else if (type.equals("decimal") || type.equals("numeric")) {
+            int scale = row.getInt("numeric_scale");
+            BigDecimal half = BigDecimal.valueOf(5, scale + 1);
+            greatest = BigDecimal.ONE
+                    .scaleByPowerOfTen(row.getInt("numeric_precision") - scale)
+                    .subtract(half);
+            least = (unsigned ? half : greatest).negate();
+        }
+        return new Column(
+                name,
+                row.getBoolean("refuses_null"),
+                unitOf(type, row.getBoolean("is_utf8")),
+                row.getLong("character_maximum_length"),
+                least,
+                greatest);
+    }
+
+    private static @Nullable Unit unitOf(String type, boolean utf8) {
+        return switch (type) {
+            case "char", "varchar" -> Unit.CODE_POINTS;
+            case "tinytext", "text", "mediumtext" -> utf8 ? Unit.UTF_8_BYTES : Unit.CODE_POINTS;
+            case "character", "character varying" -> Unit.UTF_16_UNITS;
+            case "binary", "varbinary", "binary varying", "tinyblob", "blob", "mediumblob" -> Unit.BYTES;
+            default -> null;
+        };
+    }
+}
