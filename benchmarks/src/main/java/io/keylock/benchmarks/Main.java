@@ -1,5 +1,6 @@
 package io.keylock.benchmarks;
 
+import io.keylock.benchmarks.bulk.BulkSuite;
 import io.keylock.benchmarks.duplicates.DuplicatesSuite;
 import io.keylock.benchmarks.memory.MemorySuite;
 import io.keylock.benchmarks.mysql.MySqlSuite;
@@ -18,6 +19,8 @@ public final class Main {
     private static final Map<String, Suite> SUITES = Map.of(
             "memory",
             new MemorySuite(),
+            "bulk",
+            new BulkSuite(),
             "mysql",
             new MySqlSuite(),
             "redis",

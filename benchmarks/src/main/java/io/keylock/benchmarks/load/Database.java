@@ -28,8 +28,13 @@ public final class Database implements AutoCloseable {
 
     /** A HikariCP pool with default settings, closed with the database. */
     public DataSource newPool(int size) throws SQLException {
+        return newPool(size, "");
+    }
+
+    /** As {@link #newPool(int)}, with driver options such as {@code &name=value}. */
+    public DataSource newPool(int size, String options) throws SQLException {
         HikariConfig config = new HikariConfig();
-        config.setJdbcUrl(url);
+        config.setJdbcUrl(url + options);
         config.setUsername(server.username());
         config.setPassword(server.password());
         config.setMaximumPoolSize(size);

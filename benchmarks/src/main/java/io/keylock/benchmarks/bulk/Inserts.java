@@ -1,0 +1,94 @@
+package io.keylock.benchmarks.bulk;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keylock.jdbc.bulk.BulkInsertSafeExecutor;
+import java.sql.Connection;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Three ways to insert the same rows into one table. */
+final class Inserts {
+    private static final String INSERT = "INSERT INTO policy VALUES (?, ?, ?, ?)";
+
+    record Row(int id, String product) {
+        Object[] values() {
+            return new Object[] {id, id / 30, product, 1_000 + id};
+        }
+    }
+
+    private final JdbcTemplate jdbc;
+    private final TransactionTemplate transactions;
+    private final BulkInsertSafeExecutor executor;
+
+    Inserts(DataSource pool) {
+        JdbcTransactionManager manager = new JdbcTransactionManager(pool);
+        jdbc = new JdbcTemplate(pool);
+        transactions = new TransactionTemplate(manager);
+        executor = BulkInsertSafeExecutor.builder(pool, manager).build();
+        jdbc.execute("CREATE TABLE policy (id INT PRIMARY KEY, customer INT NOT NULL, product VARCHAR(20) NOT NULL,"
+                + " premium BIGINT NOT NULL)");
+    }
+
+    /** The bad ones, whose text is too long, lie at random. */
+    static List<Row> rows(int count, int bad, long seed) {
+        List<Integer> ids = new ArrayList<>(IntStream.range(0, count).boxed().toList());
+        Collections.shuffle(ids, new Random(seed));
+        Set<Integer> badIds = new HashSet<>(ids.subList(0, bad));
+        return IntStream.range(0, count)
+                .mapToObj(id -> new Row(id, badIds.contains(id) ? "x".repeat(21) : "product " + id))
+                .toList();
+    }
+
+    /** Milliseconds for one transaction on the empty table, which must end with exactly the good rows. */
+    double time(Consumer<List<Row>> way, List<Row> rows, int bad) {
+        jdbc.execute("TRUNCATE policy");
+        long start = System.nanoTime();
+        transactions.executeWithoutResult(status -> way.accept(rows));
+        double millis = (System.nanoTime() - start) / 1e6;
+        int stored = requireNonNull(jdbc.queryForObject("SELECT COUNT(*) FROM policy", Integer.class));
+        if (stored != rows.size() - bad) {
+            throw new IllegalStateException(stored + " rows are stored, of " + (rows.size() - bad) + " good ones");
+        }
+        return millis;
+    }
+
+    void plainBatch(List<Row> rows) {
+        jdbc.batchUpdate(INSERT, rows.stream().map(Row::values).toList());
+    }
+
+    void keyLock(List<Row> rows) {
+        executor.execute("policy", rows, this::plainBatch, this::one, Row::id);
+    }
+
+    /** At its fastest: one name, which is never released. */
+    void savepointPerRow(List<Row> rows) {
+        jdbc.execute((Connection connection) -> {
+            for (Row row : rows) {
+                Savepoint savepoint = connection.setSavepoint("one_row");
+                try {
+                    one(row);
+                } catch (DataIntegrityViolationException bad) {
+                    connection.rollback(savepoint);
+                }
+            }
+            return rows;
+        });
+    }
+
+    private void one(Row row) {
+        jdbc.update(INSERT, row.values());
+    }
+}

@@ -1,0 +1,229 @@
+package io.keylock.jdbc.bulk;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import jakarta.persistence.EntityManager;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.UnexpectedRollbackException;
+
+/** What holds on every database. */
+abstract class BulkInsertContract extends BulkScenario {
+    private static final List<SkipReason> REASONS = List.of(SkipReason.values());
+    private static final List<Policy> ONE_BAD = List.of(Policy.good(1), Policy.bad(2, SkipReason.NULL), Policy.good(3));
+
+    @Test
+    void skipsForEachNamedReasonAndShowsNoValue() {
+        List<Policy> rows = new ArrayList<>(List.of(Policy.good(0)));
+        Arrays.stream(SkipReason.values()).forEach(reason -> rows.add(Policy.bad(123_456_780 + rows.size(), reason)));
+        rows.add(Policy.good(1));
+
+        BulkInsertResult result = insert(rows);
+
+        assertThat(result.insertedCount()).isEqualTo(table().size()).isEqualTo(2);
+        assertThat(result.skippedRows()).extracting(SkippedRow::reason).containsExactly(SkipReason.values());
+        assertThat(result.skippedRows()).allMatch(skipped -> skipped.row() == rows.get(skipped.index()));
+        assertThat(result.skippedSamples()).hasSize(5);
+        assertThat(result.skippedSamples().get(0)).isEqualToIgnoringCase("row 1 (key ***81): null in name");
+        assertThat(result + " " + result.skippedRows())
+                .doesNotContain("secret", "777", "12345678")
+                .containsIgnoringCase("too_long in name")
+                .containsIgnoringCase("out_of_range in months")
+                .containsIgnoringCase("primary")
+                .containsIgnoringCase("has_parent")
+                .containsIgnoringCase("lucky");
+        assertThat(reported).containsExactly(result);
+    }
+
+    @Test
+    void theTableEndsAsIfTheRowsHadBeenInsertedOneByOne() {
+        for (long seed = 0; seed < 20; seed++) {
+            List<Policy> rows = randomRows(new Random(seed));
+            List<Integer> refused = IntStream.range(0, rows.size())
+                    .filter(index -> catchThrowable(() -> insertOne(rows.get(index))) instanceof DataAccessException)
+                    .boxed()
+                    .toList();
+            List<Map<String, Object>> expected = table();
+            empty();
+
+            BulkInsertResult result = seed % 2 == 0 ? insert(rows) : insertFiltered(rows);
+
+            assertThat(table()).as("seed %d", seed).isEqualTo(expected);
+            assertThat(result.skippedRows())
+                    .as("seed %d", seed)
+                    .map(SkippedRow::index)
+                    .isEqualTo(refused);
+            empty();
+        }
+    }
+
+    @Test
+    void thePreFilterRejectsWithoutSendingAndNeverWhatTheDatabaseWouldTake() {
+        List<Policy> edges = new ArrayList<>();
+        Stream.of(
+                        "가".repeat(8),
+                        "가".repeat(9),
+                        "😀".repeat(4),
+                        "😀".repeat(8),
+                        "😀".repeat(9),
+                        "12345678   ",
+                        "12345678\t",
+                        "")
+                .forEach(name -> edges.add(Policy.named(edges.size(), name)));
+        Stream.<Number>of(127, 128, -128, -129L, new BigDecimal("127.4"), new BigDecimal("127.5"), 127.4)
+                .forEach(months -> edges.add(new Policy(edges.size(), "a", months, null, null, null)));
+        Stream.of("99.99", "99.994", "99.995", "100", "-99.994", "-99.996", "1E-30")
+                .forEach(premium -> edges.add(new Policy(edges.size(), "a", 1, new BigDecimal(premium), null, null)));
+        List<Integer> refused =
+                insert(edges).skippedRows().stream().map(SkippedRow::index).toList();
+        empty();
+        sent.clear();
+
+        assertThat(insertFiltered(edges).skippedRows()).map(SkippedRow::index).isEqualTo(refused);
+        assertThat(sent).map(Policy::id).doesNotContain(1, 4, 9, 11, 18, 20);
+    }
+
+    @Test
+    void thePreFilterFollowsAChangedTable() {
+        List<Policy> rows = List.of(Policy.named(1, "nine long"));
+        assertThat(insertFiltered(rows).skippedCount()).isOne();
+
+        jdbc.execute("alter table policy modify name varchar(9) not null");
+
+        assertThat(insertFiltered(rows).hasSkipped()).isFalse();
+    }
+
+    @Test
+    void aPreFilterWithAWrongNameSaysSo() {
+        for (PreFilter<Policy> filter :
+                List.of(PreFilter.<Policy>forTable("polic'y"), Policy.FILTER.column("polic'y", Policy::id))) {
+            assertThatThrownBy(() -> transactions.run(
+                            () -> executor.execute("policy", ONE_BAD, this::insertAll, Policy::id, filter)))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("polic'y");
+        }
+    }
+
+    @Test
+    void anyOtherFailureComesOutUnchangedAndNothingCommits() {
+        assertThatThrownBy(() -> transactions.run(() -> {
+                    assertThatThrownBy(() -> executor.execute(
+                                    "policy",
+                                    ONE_BAD,
+                                    this::insertAll,
+                                    row -> {
+                                        insertOne(row);
+                                        jdbc.execute("nonsense");
+                                    },
+                                    Policy::id))
+                            .isInstanceOf(BadSqlGrammarException.class);
+                }))
+                .isInstanceOf(UnexpectedRollbackException.class);
+
+        assertThat(table()).isEmpty();
+    }
+
+    @Test
+    void needsATransactionThatCanCommit() {
+        assertThatThrownBy(() -> executor.execute("policy", ONE_BAD, this::insertAll, Policy::id))
+                .hasMessageContaining("@Transactional");
+
+        Consumer<List<Policy>> transactional = rows -> transactions.run(() -> insertAll(rows));
+        assertThatThrownBy(() -> transactions.run(() -> executor.execute("policy", ONE_BAD, transactional, Policy::id)))
+                .hasMessageContainingAll("rollback-only", "JdbcTemplate")
+                .hasNoCause();
+
+        assertThat(table()).isEmpty();
+    }
+
+    @Test
+    void theLimitFailsTheCallAndWhatIsRolledBackIsNotReported() {
+        executor = BulkInsertSafeExecutor.builder(pool, manager)
+                .maxSkippedRows(1)
+                .keyMask(key -> "<" + key.length() + "\n>")
+                .onSkipped(reported::add)
+                .build();
+
+        assertThatThrownBy(() -> transactions.run(() -> {
+                    assertThat(insert(ONE_BAD).skippedCount()).isOne();
+                    insert(ONE_BAD);
+                }))
+                .isInstanceOf(TooManySkippedRowsException.class)
+                .hasMessageContainingAll("DUPLICATE=1", "<1?>");
+
+        assertThat(table()).isEmpty();
+        assertThat(reported).isEmpty();
+    }
+
+    @Test
+    void aRowWhoseKeyCannotBeReadIsStillOnlySkipped() {
+        BulkInsertResult result = transactions.run(() -> executor.execute(
+                "policy", ONE_BAD, this::insertAll, row -> row.name().length()));
+
+        assertThat(result.skippedRows()).map(SkippedRow::maskedKey).containsExactly("unknown");
+    }
+
+    @Test
+    void underJpaPendingEntitiesAreFlushedFirstAndEntitiesInCallbacksAreRefused() {
+        LocalContainerEntityManagerFactoryBean factory = new LocalContainerEntityManagerFactoryBean();
+        factory.setDataSource(pool);
+        factory.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
+        factory.setManagedTypes(PersistenceManagedTypes.of(Note.class.getName()));
+        factory.afterPropertiesSet();
+        use(new JpaTransactionManager(factory.getObject()));
+        EntityManager entities = SharedEntityManagerCreator.createSharedEntityManager(factory.getObject());
+
+        transactions.run(() -> {
+            entities.persist(new Note(1));
+            executor.execute(
+                    "policy",
+                    ONE_BAD,
+                    rows -> {
+                        entities.flush();
+                        insertAll(rows);
+                    },
+                    Policy::id);
+        });
+        assertThatThrownBy(() -> transactions.run(() -> executor.execute(
+                        "note", List.of(2, 1), ids -> ids.forEach(id -> entities.persist(new Note(id))), id -> id)))
+                .hasMessageContaining("EntityManager");
+
+        assertThat(table()).hasSize(2);
+        assertThat(jdbc.queryForList("select id from note", Integer.class)).containsExactly(1);
+        factory.destroy();
+    }
+
+    /** Duplicates and references among the rows make the outcome depend on their order. */
+    private static List<Policy> randomRows(Random random) {
+        int count = random.nextInt(120);
+        double badShare = Math.pow(random.nextDouble(), 3);
+        List<Policy> rows = new ArrayList<>();
+        for (int id = 0; id < count; id++) {
+            if (random.nextDouble() >= badShare) {
+                rows.add(Policy.named(id, "n" + id));
+            } else if (random.nextBoolean()) {
+                rows.add(Policy.bad(id, REASONS.get(random.nextInt(REASONS.size()))));
+            } else {
+                rows.add(new Policy(random.nextInt(count), "r" + id, 1, null, null, random.nextInt(count)));
+            }
+        }
+        return rows;
+    }
+}
