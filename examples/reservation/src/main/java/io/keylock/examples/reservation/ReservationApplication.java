@@ -6,29 +6,36 @@ import io.keylock.examples.reservation.demo.Report;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.boot.web.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.NestedRuntimeException;
 
 /**
  * Runs the demo on an embedded database, or on MySQL with the profile {@code mysql}; the profile {@code redis} moves
- * only the locks. The exit status is 1 if a strategy that should keep the rules broke one, and 2 if the application could not start.
+ * only the locks. With the profile {@code serve} it serves HTTP instead, until it is stopped. The exit status is 1 if a
+ * strategy that should keep the rules broke one, and 2 if the application could not start.
  */
 @SpringBootApplication
 @ConfigurationPropertiesScan
 public class ReservationApplication {
 
     public static void main(String[] args) throws InterruptedException {
-        System.exit(run(args));
-    }
-
-    private static int run(String[] args) throws InterruptedException {
         ConfigurableApplicationContext context;
         try {
             context = SpringApplication.run(ReservationApplication.class, args);
         } catch (RuntimeException failure) {
             System.err.println("The demo could not start: " + reason(failure));
-            return 2;
+            System.exit(2);
+            return;
         }
+        if (context instanceof WebServerApplicationContext served) {
+            System.out.println("Serving on port " + served.getWebServer().getPort() + ".");
+        } else {
+            System.exit(demo(context));
+        }
+    }
+
+    private static int demo(ConfigurableApplicationContext context) throws InterruptedException {
         try (context) {
             System.out.println("Locks: " + context.getBean(KeyLockManager.class) + ".");
             Report report = context.getBean(Demo.class).run();

@@ -8,6 +8,8 @@ import jakarta.persistence.Table;
 @Entity
 @Table(name = "keylock_demo_stock_item")
 public class StockItem {
+    private static final int CAPACITY = 1_000_000_000;
+
     @Id
     private String sku;
 
@@ -26,8 +28,19 @@ public class StockItem {
         return sku;
     }
 
+    public int onHand() {
+        return onHand;
+    }
+
     public int reserved() {
         return reserved;
+    }
+
+    void receive(int quantity) {
+        if (quantity > CAPACITY - onHand) {
+            throw new StockUnavailableException("There is room for only " + (CAPACITY - onHand) + " more of " + sku);
+        }
+        onHand += quantity;
     }
 
     void reserve(int quantity) {
