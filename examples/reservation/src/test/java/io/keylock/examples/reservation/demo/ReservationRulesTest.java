@@ -95,9 +95,11 @@ class ReservationRulesTest {
         Report report = demo.run();
 
         assertThat(report.passed()).isTrue();
-        assertThat(report.text())
-                .containsPattern("@KeyLocked +same lines +10 +30 +0 +0 +0 +once +kept")
-                .containsPattern("@KeyLocked +other lines +10 +0 +30 +0 +0 +once +kept");
+        for (String flow : List.of("@KeyLocked", "lock", "recover", "claim")) {
+            assertThat(report.text())
+                    .containsPattern("(?m)^" + flow + " +same lines +10 +30 +0 +0 +0 +once +kept")
+                    .containsPattern("(?m)^" + flow + " +other lines +10 +0 +30 +0 +0 +once +kept");
+        }
     }
 
     @Test
