@@ -3,6 +3,7 @@ package io.keylock.benchmarks.bulk;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 
+import io.keylock.benchmarks.bulk.Inserts.Fault;
 import io.keylock.benchmarks.bulk.Inserts.Row;
 import io.keylock.benchmarks.load.Database;
 import io.keylock.benchmarks.report.Figure;
@@ -32,36 +33,39 @@ public final class BulkSuite implements Suite {
             Way perRow = new Way(PER_ROW, inserts::savepointPerRow);
             Way plain = new Way(PLAIN, inserts::plainBatch);
             for (int i = 0; i < 5; i++) {
-                inserts.time(keyLock.insert(), Inserts.rows(ROWS, 200, i), 200);
-                inserts.time(perRow.insert(), Inserts.rows(2_000, 200, i), 200);
+                inserts.time(keyLock.insert(), Inserts.rows(ROWS, 200, Fault.values()[i % 2], i), 200);
+                inserts.time(perRow.insert(), Inserts.rows(2_000, 200, Fault.values()[i % 2], i), 200);
             }
             Rounds rounds = new Rounds(plan, report, inserts);
 
-            String none = rounds.measure(ROWS, 0, 21, keyLock, plain);
+            String none = rounds.measure(ROWS, 0, Fault.TOO_LONG, 21, keyLock, plain);
             report.judge(none, "time, keylock / plain-batch", ratio(report, none, KEYLOCK, PLAIN), atMost(1.1));
             int[] bad = {1, 10, 100, 1_000};
             double[] speedUp = {15, 10, 5, 1.5};
-            for (int i = 0; i < bad.length; i++) {
-                String some = rounds.measure(ROWS, bad[i], 5, keyLock, perRow);
-                report.judge(
-                        some,
-                        "time, " + PER_ROW + " / keylock",
-                        ratio(report, some, PER_ROW, KEYLOCK),
-                        atLeast(speedUp[i]));
+            for (Fault fault : Fault.values()) {
+                for (int i = 0; i < bad.length; i++) {
+                    String some = rounds.measure(ROWS, bad[i], fault, 5, keyLock, perRow);
+                    report.judge(
+                            some,
+                            "time, " + PER_ROW + " / keylock",
+                            ratio(report, some, PER_ROW, KEYLOCK),
+                            atLeast(speedUp[i]));
+                }
+                String all = rounds.measure(ROWS, ROWS, fault, 3, keyLock, perRow);
+                report.judge(all, "time, keylock / " + PER_ROW, ratio(report, all, KEYLOCK, PER_ROW), atMost(1.2));
             }
-            String all = rounds.measure(ROWS, ROWS, 3, keyLock, perRow);
-            report.judge(all, "time, keylock / " + PER_ROW, ratio(report, all, KEYLOCK, PER_ROW), atMost(1.2));
             for (int share : new int[] {0, 100}) {
-                String many = rounds.measure(10 * ROWS, 10 * share, 3, keyLock);
-                double growth =
-                        report.value(many, KEYLOCK, UNIT) / 10 / report.value(workload(ROWS, share), KEYLOCK, UNIT);
+                String many = rounds.measure(10 * ROWS, 10 * share, Fault.TOO_LONG, 3, keyLock);
+                double growth = report.value(many, KEYLOCK, UNIT)
+                        / 10
+                        / report.value(workload(ROWS, share, Fault.TOO_LONG), KEYLOCK, UNIT);
                 report.judge(many, "time a row, 100,000 / 10,000 rows", growth, atMost(1.5));
             }
         }
     }
 
-    private static String workload(int rows, int bad) {
-        return bad + "-bad-of-" + rows;
+    private static String workload(int rows, int bad, Fault fault) {
+        return bad + (bad == 0 ? "-bad" : fault == Fault.TOO_LONG ? "-too-long" : "-duplicates") + "-of-" + rows;
     }
 
     private static double ratio(Report report, String workload, String subject, String peer) {
@@ -71,15 +75,15 @@ public final class BulkSuite implements Suite {
     private record Rounds(Plan plan, Report report, Inserts inserts) {
 
         /** Returns the workload's name. Each round has its bad rows in other places, the same for every way. */
-        String measure(int count, int bad, int fullRounds, Way... all) {
-            String workload = workload(count, bad);
+        String measure(int count, int bad, Fault fault, int fullRounds, Way... all) {
+            String workload = workload(count, bad, fault);
             List<Way> ways = Arrays.stream(all)
                     .filter(way -> plan.includes(workload, way.subject()))
                     .toList();
             int rounds = plan.quick() ? 1 : fullRounds;
             double[][] millis = new double[ways.size()][rounds];
             for (int round = 0; round < rounds; round++) {
-                List<Row> rows = Inserts.rows(count, bad, round);
+                List<Row> rows = Inserts.rows(count, bad, fault, round);
                 for (int turn = 0; turn < ways.size(); turn++) {
                     int way = (turn + round) % ways.size();
                     millis[way][round] = inserts.time(ways.get(way).insert(), rows, bad);

@@ -23,6 +23,18 @@ import org.springframework.transaction.support.TransactionTemplate;
 final class Inserts {
     private static final String INSERT = "INSERT INTO policy VALUES (?, ?, ?, ?)";
 
+    private static final int TAKEN_ID = -1;
+
+    /** MySQL names the row that is too long, but not the duplicate. */
+    enum Fault {
+        TOO_LONG,
+        DUPLICATE;
+
+        Row row(int id) {
+            return this == TOO_LONG ? new Row(id, "x".repeat(21)) : new Row(TAKEN_ID, "product " + id);
+        }
+    }
+
     record Row(int id, String product) {
         Object[] values() {
             return new Object[] {id, id / 30, product, 1_000 + id};
@@ -42,23 +54,24 @@ final class Inserts {
                 + " premium BIGINT NOT NULL)");
     }
 
-    /** The bad ones, whose text is too long, lie at random. */
-    static List<Row> rows(int count, int bad, long seed) {
+    /** The bad ones lie at random. */
+    static List<Row> rows(int count, int bad, Fault fault, long seed) {
         List<Integer> ids = new ArrayList<>(IntStream.range(0, count).boxed().toList());
         Collections.shuffle(ids, new Random(seed));
         Set<Integer> badIds = new HashSet<>(ids.subList(0, bad));
         return IntStream.range(0, count)
-                .mapToObj(id -> new Row(id, badIds.contains(id) ? "x".repeat(21) : "product " + id))
+                .mapToObj(id -> badIds.contains(id) ? fault.row(id) : new Row(id, "product " + id))
                 .toList();
     }
 
-    /** Milliseconds for one transaction on the empty table, which must end with exactly the good rows. */
+    /** Milliseconds for one transaction on a table of one row, which must end with exactly the good rows. */
     double time(Consumer<List<Row>> way, List<Row> rows, int bad) {
         jdbc.execute("TRUNCATE policy");
+        one(new Row(TAKEN_ID, "taken"));
         long start = System.nanoTime();
         transactions.executeWithoutResult(status -> way.accept(rows));
         double millis = (System.nanoTime() - start) / 1e6;
-        int stored = requireNonNull(jdbc.queryForObject("SELECT COUNT(*) FROM policy", Integer.class));
+        int stored = requireNonNull(jdbc.queryForObject("SELECT COUNT(*) FROM policy", Integer.class)) - 1;
         if (stored != rows.size() - bad) {
             throw new IllegalStateException(stored + " rows are stored, of " + (rows.size() - bad) + " good ones");
         }

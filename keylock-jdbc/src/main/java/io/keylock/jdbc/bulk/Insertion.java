@@ -75,8 +75,8 @@ final class Insertion<R> {
         List<R> sent = IntStream.of(toSend).mapToObj(rows::get).toList();
         Search.Attempts attempts = new Search.Attempts() {
             @Override
-            public boolean block(int from, int to) {
-                return savepoints.attempt(() -> insertAll.accept(sent.subList(from, to))) == null;
+            public @Nullable Violation block(int from, int to) {
+                return savepoints.attempt(() -> insertAll.accept(sent.subList(from, to)));
             }
 
             @Override
@@ -84,9 +84,7 @@ final class Insertion<R> {
                 return savepoints.attempt(() -> insertOne.accept(sent.get(index)));
             }
         };
-        if (!attempts.block(0, sent.size())) {
-            Search.run(sent.size(), attempts, (violation, index) -> skip(toSend[index], violation));
-        }
+        Search.run(sent.size(), attempts, (violation, index) -> skip(toSend[index], violation));
         savepoints.finish();
     }
 

@@ -67,7 +67,7 @@ public final class PreFilter<R> {
                 SkipReason reason =
                         checked.get(i).refuses(mappings.get(i).value().apply(row));
                 if (reason != null) {
-                    return new Violation(reason, checked.get(i).name());
+                    return new Violation(reason, checked.get(i).name(), 0);
                 }
             }
             return null;

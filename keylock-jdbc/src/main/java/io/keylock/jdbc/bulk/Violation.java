@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Why a row cannot be stored. It holds nothing of the row.
  *
  * @param subject the column or constraint, where the database names it
+ * @param row which row of the statement it blames, from 1; or 0
  */
-record Violation(SkipReason reason, @Nullable String subject) {
+record Violation(SkipReason reason, @Nullable String subject, int row) {
+    private static final Pattern ROW = Pattern.compile(" at row (\\d{1,9})\\z");
     private static final String NAME = "([\\p{L}\\p{N}_$.]{1,200})";
 
     /** MariaDB's driver begins its messages so. */
@@ -53,7 +55,7 @@ record Violation(SkipReason reason, @Nullable String subject) {
                     return null;
                 }
                 if (reason != null) {
-                    found = new Violation(reason, subjectOf(sql));
+                    found = new Violation(reason, subjectOf(sql), rowOf(sql));
                 }
             }
         }
@@ -74,6 +76,11 @@ record Violation(SkipReason reason, @Nullable String subject) {
             case 4025 -> "23000".equals(failure.getSQLState()) ? CHECK : null;
             default -> null;
         };
+    }
+
+    private static int rowOf(SQLException failure) {
+        Matcher match = ROW.matcher(String.valueOf(failure.getMessage()));
+        return match.find() ? Integer.parseInt(match.group(1)) : 0;
     }
 
     private static @Nullable String subjectOf(SQLException failure) {
