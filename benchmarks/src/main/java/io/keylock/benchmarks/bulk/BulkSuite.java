@@ -33,8 +33,9 @@ public final class BulkSuite implements Suite {
             Way perRow = new Way(PER_ROW, inserts::savepointPerRow);
             Way plain = new Way(PLAIN, inserts::plainBatch);
             for (int i = 0; i < 5; i++) {
-                inserts.time(keyLock.insert(), Inserts.rows(ROWS, 200, Fault.values()[i % 2], i), 200);
-                inserts.time(perRow.insert(), Inserts.rows(2_000, 200, Fault.values()[i % 2], i), 200);
+                Fault fault = i % 2 == 0 ? Fault.TOO_LONG : Fault.DUPLICATE;
+                inserts.time(keyLock.insert(), Inserts.rows(ROWS, 200, fault, i), 200);
+                inserts.time(perRow.insert(), Inserts.rows(2_000, 200, fault, i), 200);
             }
             Rounds rounds = new Rounds(plan, report, inserts);
 
