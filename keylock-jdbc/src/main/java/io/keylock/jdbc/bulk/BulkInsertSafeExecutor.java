@@ -7,6 +7,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -21,7 +22,6 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
-import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -46,7 +46,7 @@ public final class BulkInsertSafeExecutor {
     private final Tables tables;
     private final int maxSkippedRows;
     private final UnaryOperator<String> keyMask;
-    private final Consumer<BulkInsertResult> onCommitted;
+    private final List<Consumer<BulkInsertResult>> listeners;
 
     private BulkInsertSafeExecutor(Builder builder) {
         dataSource = builder.dataSource instanceof TransactionAwareDataSourceProxy aware
@@ -57,7 +57,7 @@ public final class BulkInsertSafeExecutor {
         tables = new Tables(jdbc);
         maxSkippedRows = builder.maxSkippedRows;
         keyMask = builder.keyMask;
-        onCommitted = builder.onCommitted;
+        listeners = List.copyOf(builder.listeners);
     }
 
     /** Starts an executor on the data source that the transaction manager and the callbacks use. */
@@ -106,6 +106,7 @@ public final class BulkInsertSafeExecutor {
 
     private <R> BulkInsertResult run(Insertion<R> insertion, @Nullable PreFilter<R> filter) {
         Connection connection = transactionsConnection();
+        Reports reports = Reports.ofCurrentTransaction();
         TransactionStatus transaction = transactionManager.getTransaction(JOIN);
         BulkInsertResult result;
         try {
@@ -119,7 +120,7 @@ public final class BulkInsertSafeExecutor {
             if (filter != null) {
                 insertion.reject(screen(filter, insertion.rows(), connection));
             }
-            result = insertion.run(connection, transaction);
+            result = insertion.run(connection, transaction, reports);
         } catch (Throwable failure) {
             // Some rows may be in, and after a deadlock a caller that went on would commit only its later statements.
             transaction.setRollbackOnly();
@@ -132,7 +133,7 @@ public final class BulkInsertSafeExecutor {
         }
         transactionManager.commit(transaction);
         if (result.hasSkipped()) {
-            reportAfterCommit(result);
+            reports.add(() -> report(result));
         }
         return result;
     }
@@ -172,22 +173,19 @@ public final class BulkInsertSafeExecutor {
         };
     }
 
-    /** Not before, or work that is rolled back and tried again would count its rows twice. */
-    private void reportAfterCommit(BulkInsertResult result) {
-        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-            @Override
-            public void afterCommit() {
-                LOG.log(Level.WARNING, "Bulk insert of " + result);
-                try {
-                    onCommitted.accept(result);
-                } catch (RuntimeException failure) {
-                    LOG.log(
-                            Level.WARNING,
-                            "The listener for skipped rows threw "
-                                    + failure.getClass().getName());
-                }
+    private void report(BulkInsertResult result) {
+        LOG.log(Level.WARNING, "Bulk insert of " + result);
+        for (Consumer<BulkInsertResult> listener : listeners) {
+            try {
+                listener.accept(result);
+            } catch (RuntimeException failure) {
+                // Its message may quote a row.
+                LOG.log(
+                        Level.WARNING,
+                        "A listener for skipped rows threw "
+                                + failure.getClass().getName());
             }
-        });
+        }
     }
 
     /** Collects an executor's settings. */
@@ -196,7 +194,7 @@ public final class BulkInsertSafeExecutor {
         private final PlatformTransactionManager transactionManager;
         private int maxSkippedRows = Integer.MAX_VALUE;
         private UnaryOperator<String> keyMask = Masks::allButTheEnd;
-        private Consumer<BulkInsertResult> onCommitted = result -> {};
+        private final List<Consumer<BulkInsertResult>> listeners = new ArrayList<>();
 
         private Builder(DataSource dataSource, PlatformTransactionManager transactionManager) {
             this.dataSource = dataSource;
@@ -218,9 +216,9 @@ public final class BulkInsertSafeExecutor {
             return this;
         }
 
-        /** Is given each result that has skipped rows, once its transaction has committed. For metrics. */
+        /** Adds a listener for each result that has skipped rows, called once its transaction has committed. For metrics. */
         public Builder onSkipped(Consumer<BulkInsertResult> listener) {
-            this.onCommitted = requireNonNull(listener, "listener");
+            listeners.add(requireNonNull(listener, "listener"));
             return this;
         }
 

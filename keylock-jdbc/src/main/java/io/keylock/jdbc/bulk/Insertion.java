@@ -64,9 +64,9 @@ final class Insertion<R> {
         toSend = kept.build().toArray();
     }
 
-    BulkInsertResult run(Connection connection, TransactionStatus transaction) {
+    BulkInsertResult run(Connection connection, TransactionStatus transaction, Reports reports) {
         if (toSend.length > 0) {
-            send(new Savepoints(connection, transaction));
+            send(new Savepoints(connection, transaction, reports));
         }
         return result();
     }

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.TransactionSystemException;
 
@@ -17,20 +18,24 @@ import org.springframework.transaction.TransactionSystemException;
  */
 final class Savepoints {
 
+    private static final String DEADLOCK_STATE = "40001";
+
     /** A callback may itself insert in bulk. */
     private static final AtomicLong CALLS = new AtomicLong();
 
     private final String name = "keylock_" + CALLS.incrementAndGet();
     private final Connection connection;
     private final TransactionStatus transaction;
+    private final Reports reports;
     private final Savepoint first;
 
     /** A savepoint after which nothing has been inserted. */
     private @Nullable Savepoint current;
 
-    Savepoints(Connection connection, TransactionStatus transaction) {
+    Savepoints(Connection connection, TransactionStatus transaction, Reports reports) {
         this.connection = connection;
         this.transaction = transaction;
+        this.reports = reports;
         this.first = set(name);
         this.current = first;
     }
@@ -40,6 +45,7 @@ final class Savepoints {
     Violation attempt(Runnable insert) {
         Savepoint before = current != null ? current : set(name + "_next");
         current = null;
+        int reportsBefore = reports.count();
         Violation violation = null;
         try {
             insert.run();
@@ -50,6 +56,7 @@ final class Savepoints {
             if (violation == null) {
                 throw failure;
             }
+            throwHiddenDeadlock(failure);
         }
         if (transaction.isRollbackOnly()) {
             // Without the failure as its cause, which may quote the row.
@@ -64,6 +71,7 @@ final class Savepoints {
             } catch (SQLException failure) {
                 throw broken(failure);
             }
+            reports.keepFirst(reportsBefore);
             current = before;
         }
         return violation;
@@ -74,6 +82,17 @@ final class Savepoints {
             connection.releaseSavepoint(first);
         } catch (SQLException failure) {
             throw broken(failure);
+        }
+    }
+
+    /** H2 goes on with a batch after a bad row, and chains what happens later behind that first failure. */
+    private static void throwHiddenDeadlock(Throwable failure) {
+        for (SQLException cause : Violation.sqlCausesOf(failure)) {
+            for (SQLException later = cause.getNextException(); later != null; later = later.getNextException()) {
+                if (DEADLOCK_STATE.equals(later.getSQLState())) {
+                    throw new PessimisticLockingFailureException("A bulk insert's batch met a deadlock", later);
+                }
+            }
         }
     }
 

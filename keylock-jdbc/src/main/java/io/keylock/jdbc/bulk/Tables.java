@@ -5,14 +5,17 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
 
 /**
  * Tables' columns, as the database describes them. A remembered description only finds suspects: no row is rejected except
@@ -22,7 +25,7 @@ final class Tables {
 
     /** Without a strict mode MySQL mends values, and a trigger may. */
     private static final String MYSQL = """
-            SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale,
+            SELECT column_name, data_type, column_type, character_maximum_length, numeric_precision, numeric_scale,
               is_nullable = 'NO' AND data_type <> 'timestamp' AND extra NOT LIKE '%auto_increment%' AS refuses_null,
               column_type LIKE '%unsigned%' AS is_unsigned, character_set_name LIKE 'utf8%' AS is_utf8,
               COALESCE(generation_expression, '') = '' AND @@session.sql_mode LIKE '%STRICT%'
@@ -76,13 +79,38 @@ final class Tables {
             name = table.toLowerCase(Locale.ROOT);
         }
         Object[] names = h2 ? new Object[] {name, name} : new Object[] {name, name, name};
-        jdbc.query(h2 ? H2 : MYSQL, (row, number) -> columnOf(row), names)
-                .forEach(column -> columns.put(column.name(), column));
+        Map<String, Pattern> declarations = new HashMap<>();
+        RowCallbackHandler collect = row -> {
+            Column column = columnOf(row);
+            columns.put(column.name(), column);
+            if (!h2 && row.getBoolean("is_checked")) {
+                declarations.put(column.name(), declarationOf(column, row.getString("column_type")));
+            }
+        };
+        jdbc.query(h2 ? H2 : MYSQL, collect, names);
         if (columns.isEmpty()) {
             throw new IllegalArgumentException("The pre-filter names the table '" + Masks.oneLine(table)
                     + "', but the connection's current schema has none of that name.");
         }
+        if (!declarations.isEmpty()) {
+            // MySQL's information_schema is as old as the transaction's snapshot, but this statement is not.
+            String definition = jdbc.queryForObject(
+                    "SHOW CREATE TABLE `" + name.replace("`", "``") + "`", (row, number) -> row.getString(2));
+            declarations.forEach((column, declaration) -> {
+                if (!declaration.matcher(String.valueOf(definition)).find()) {
+                    columns.put(column, Column.unchecked(column));
+                }
+            });
+        }
         return columns;
+    }
+
+    /** Matches the column's line of a table's definition, if it still has this type and still refuses null. */
+    private static Pattern declarationOf(Column column, String type) {
+        return Pattern.compile(
+                "^ +[`\"]?" + Pattern.quote(column.name()) + "[`\"]? " + Pattern.quote(type) + "(?![\\w(]| unsigned)"
+                        + (column.refusesNull() ? "[^'\\n]* NOT NULL" : ""),
+                Pattern.MULTILINE);
     }
 
     private static Column columnOf(ResultSet row) throws SQLException {

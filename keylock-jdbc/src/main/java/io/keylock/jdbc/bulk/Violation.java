@@ -9,6 +9,7 @@ import static io.keylock.jdbc.bulk.SkipReason.TOO_LONG;
 import static io.keylock.jdbc.bulk.SkipReason.WRONG_VALUE;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -32,7 +33,8 @@ record Violation(SkipReason reason, @Nullable String subject, int row) {
 
     /** Messages quote values, which may look like anything. So each name is tied to an end that no value reaches. */
     private static final List<Pattern> MYSQL_SUBJECTS = List.of(
-            Pattern.compile(" for (?:column|key) (?:'|`[^`]*`\\.`[^`]*`\\.`)" + NAME + "['`](?: at row \\d+)?\\.?\\z"),
+            Pattern.compile(" for column (?:'|`[^`]*`\\.`[^`]*`\\.`)" + NAME + "['`](?: at row \\d+\\.?|\\.)\\z"),
+            Pattern.compile(START + "Duplicate entry '.*' for key '" + NAME + "'\\z", Pattern.DOTALL),
             Pattern.compile(START + "(?:Column '|Check constraint '|CONSTRAINT `)" + NAME + "['`]"),
             Pattern.compile(START + "Cannot add or update a child row: [^,]*, CONSTRAINT `" + NAME + "`"));
 
@@ -46,20 +48,27 @@ record Violation(SkipReason reason, @Nullable String subject, int row) {
      * column with no default, which is the statement's fault, may be an integrity violation.
      */
     static @Nullable Violation of(Throwable failure) {
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Violation found = null;
-        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
-            if (cause instanceof SQLException sql) {
-                SkipReason reason = reasonOf(sql);
-                if (reason == null && sql.getErrorCode() != 0) {
-                    return null;
-                }
-                if (reason != null) {
-                    found = new Violation(reason, subjectOf(sql), rowOf(sql));
-                }
+        for (SQLException cause : sqlCausesOf(failure)) {
+            SkipReason reason = reasonOf(cause);
+            if (reason != null) {
+                found = new Violation(reason, subjectOf(cause), rowOf(cause));
+            } else if (cause.getErrorCode() != 0) {
+                return null;
             }
         }
         return found;
+    }
+
+    static List<SQLException> sqlCausesOf(Throwable failure) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<SQLException> causes = new ArrayList<>();
+        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
+            if (cause instanceof SQLException sql) {
+                causes.add(sql);
+            }
+        }
+        return causes;
     }
 
     /** MySQL's and MariaDB's codes have four digits, and H2's five. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.keylock.jdbc.DeadlockRetry;
 import jakarta.persistence.EntityManager;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -11,7 +12,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,7 +27,11 @@ import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** What holds on every database. */
 abstract class BulkInsertContract extends BulkScenario {
@@ -170,6 +179,103 @@ abstract class BulkInsertContract extends BulkScenario {
 
         assertThat(table()).isEmpty();
         assertThat(reported).isEmpty();
+    }
+
+    @Test
+    void aCallThatANestedTransactionUndidIsNotReported() {
+        TransactionTemplate nested = new TransactionTemplate(manager);
+        nested.setPropagationBehavior(TransactionDefinition.PROPAGATION_NESTED);
+        IntConsumer undone = id -> nested.executeWithoutResult(status -> {
+            insert(List.of(Policy.bad(id, SkipReason.CHECK)));
+            status.setRollbackOnly();
+        });
+
+        BulkInsertResult kept = transactions.run(() -> {
+            undone.accept(8);
+            BulkInsertResult result = nested.execute(status -> insert(ONE_BAD));
+            undone.accept(9);
+            return result;
+        });
+
+        assertThat(reported).containsExactly(kept);
+    }
+
+    @Test
+    void aCallInsideACallbackIsReportedOnlyForTheAttemptThatStands() {
+        Consumer<List<Integer>> notesWithPolicies = ids -> ids.forEach(id -> {
+            insert(List.of(Policy.bad(id, SkipReason.NULL)));
+            jdbc.update("insert into note values (?)", id);
+        });
+
+        transactions.run(() -> executor.execute("note", List.of(1, 2, 2), notesWithPolicies, id -> id));
+
+        assertThat(reported).map(BulkInsertResult::entity).containsExactly("policy", "policy", "note");
+    }
+
+    @Test
+    void everyListenerHearsOfACommitWhateverFailsAfterIt() {
+        executor = BulkInsertSafeExecutor.builder(pool, manager)
+                .onSkipped(result -> {
+                    throw new IllegalStateException("listener");
+                })
+                .onSkipped(reported::add)
+                .onSkipped(reported::add)
+                .build();
+
+        assertThatThrownBy(() -> transactions.run(() -> {
+                    TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                        @Override
+                        public void afterCommit() {
+                            throw new IllegalStateException("mail");
+                        }
+                    });
+                    insert(ONE_BAD);
+                }))
+                .hasMessage("mail");
+
+        assertThat(table()).hasSize(2);
+        assertThat(reported).hasSize(2);
+    }
+
+    @Test
+    void aDeadlockBehindABadRowOfTheSameBatchReachesTheRetry() {
+        jdbc.update("insert into note values (0), (1)");
+        Phaser bothHoldOne = new Phaser(2);
+        AtomicInteger attempts = new AtomicInteger();
+        IntConsumer crosswise =
+                side -> transactions.withRetry(DeadlockRetry.builder().build()).run(() -> {
+                    jdbc.queryForList("select id from note where id = ? for update", side);
+                    if (attempts.incrementAndGet() <= 2) {
+                        bothHoldOne.arriveAndAwaitAdvance();
+                    }
+                    executor.execute(
+                            "policy",
+                            List.of(side),
+                            ids -> jdbc.batchUpdate(
+                                    "insert into policy (id, name) values (?, case when ? then null else"
+                                            + " (select 'a' from note where id = ? for update) end)",
+                                    List.of(new Object[] {side, true, side}, new Object[] {side, false, 1 - side})),
+                            id -> insertOne(Policy.good(id)),
+                            id -> id);
+                });
+
+        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> crosswise.accept(1));
+        crosswise.accept(0);
+        other.join();
+
+        assertThat(table()).hasSize(2);
+    }
+
+    @Test
+    void aValueThatEndsTheDriversMessageIsNotTakenForAName() {
+        BulkInsertResult result = transactions.run(() -> executor.execute(
+                "note",
+                List.of("x for column 'secret", "x for key 'secret"),
+                ids -> ids.forEach(id -> jdbc.update("insert into note values (cast(? as decimal))", id)),
+                String::length));
+
+        assertThat(result.skippedCount()).isEqualTo(2);
+        assertThat(result.toString()).doesNotContain("secret");
     }
 
     @Test

@@ -98,6 +98,18 @@ class BulkInsertIT {
         }
 
         @Test
+        void thePreFilterFollowsATableChangedAfterTheTransactionsSnapshot() {
+            BulkInsertResult result = transactions.run(() -> {
+                jdbc.queryForList("select * from note");
+                CompletableFuture.runAsync(() -> jdbc.execute("alter table policy modify name varchar(9) not null"))
+                        .join();
+                return insertFiltered(List.of(Policy.named(1, "nine long")));
+            });
+
+            assertThat(result.hasSkipped()).isFalse();
+        }
+
+        @Test
         void thePreFilterCountsAsTheDatabaseDoes() {
             jdbc.execute(
                     "create table odd (id int unsigned auto_increment primary key, words tinytext, bytes binary(2))");
