@@ -19,7 +19,9 @@
     <module>keylock-redis</module>
     <module>keylock-spring</module>
     <module>benchmarks</module>
+    <module>examples/servers</module>
     <module>examples/reservation</module>
+    <module>examples/nightly-sync</module>
   </modules>
 
   <properties>
@@ -75,6 +77,11 @@
       <dependency>
         <groupId>io.keylock</groupId>
         <artifactId>keylock-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keylock</groupId>
+        <artifactId>keylock-example-servers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

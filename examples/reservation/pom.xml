@@ -37,7 +37,7 @@
     <!-- Only for the demo's throw-away servers. An application has no need of it. -->
     <dependency>
       <groupId>io.keylock</groupId>
-      <artifactId>keylock-testkit</artifactId>
+      <artifactId>keylock-example-servers</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

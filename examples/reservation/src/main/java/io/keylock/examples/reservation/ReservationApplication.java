@@ -3,12 +3,15 @@ package io.keylock.examples.reservation;
 import io.keylock.KeyLockManager;
 import io.keylock.examples.reservation.demo.Demo;
 import io.keylock.examples.reservation.demo.Report;
+import io.keylock.examples.servers.StartFailure;
+import io.keylock.examples.servers.ThrowAwayMySql;
+import io.keylock.examples.servers.ThrowAwayRedis;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.boot.web.context.WebServerApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.NestedRuntimeException;
+import org.springframework.context.annotation.Import;
 
 /**
  * Runs the demo on an embedded database, or on MySQL with the profile {@code mysql}; the profile {@code redis} moves
@@ -17,6 +20,7 @@ import org.springframework.core.NestedRuntimeException;
  */
 @SpringBootApplication
 @ConfigurationPropertiesScan
+@Import({ThrowAwayMySql.class, ThrowAwayRedis.class})
 public class ReservationApplication {
 
     public static void main(String[] args) throws InterruptedException {
@@ -24,7 +28,7 @@ public class ReservationApplication {
         try {
             context = SpringApplication.run(ReservationApplication.class, args);
         } catch (RuntimeException failure) {
-            System.err.println("The demo could not start: " + reason(failure));
+            System.err.println("The demo could not start: " + StartFailure.reason(failure));
             System.exit(2);
             return;
         }
@@ -42,11 +46,5 @@ public class ReservationApplication {
             System.out.print(report.text());
             return report.passed() ? 0 : 1;
         }
-    }
-
-    /** The first cause that says more than which bean failed. */
-    private static Throwable reason(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return failure instanceof NestedRuntimeException && cause != null ? reason(cause) : failure;
     }
 }

@@ -1,16 +1,14 @@
-package io.keylock.examples.reservation;
+package io.keylock.examples.servers;
 
 import io.keylock.testkit.server.MySqlServer;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.jdbc.JdbcConnectionDetails;
 import org.springframework.context.annotation.Profile;
-import org.springframework.stereotype.Component;
 
 /** Starts a server for the demo, unless it was given one. */
-@Component
 @Profile("mysql")
 @ConditionalOnExpression("!environment.containsProperty('spring.datasource.url')")
-class ThrowAwayMySql implements JdbcConnectionDetails, AutoCloseable {
+public class ThrowAwayMySql implements JdbcConnectionDetails, AutoCloseable {
     private final MySqlServer server = MySqlServer.start();
     private final String schema = server.newSchema();
 

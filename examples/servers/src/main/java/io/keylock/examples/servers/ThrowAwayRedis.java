@@ -1,4 +1,4 @@
-package io.keylock.examples.reservation;
+package io.keylock.examples.servers;
 
 import io.keylock.testkit.server.RedisServer;
 import java.util.Map;
@@ -8,13 +8,11 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.context.annotation.Profile;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
-import org.springframework.stereotype.Component;
 
 /** Starts a server for the demo, unless it was given one. As a post-processor it precedes, and outlasts, its clients. */
-@Component
 @Profile("redis")
 @ConditionalOnExpression("!environment.containsProperty('spring.data.redis.url')")
-class ThrowAwayRedis implements BeanFactoryPostProcessor, AutoCloseable {
+public class ThrowAwayRedis implements BeanFactoryPostProcessor, AutoCloseable {
     private final RedisServer server = RedisServer.start();
 
     @Override

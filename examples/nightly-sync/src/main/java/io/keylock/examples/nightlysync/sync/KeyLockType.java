@@ -1,0 +1,8 @@
+package io.keylock.examples.nightlysync.sync;
+
+/** This application's kinds of key. */
+final class KeyLockType {
+    static final String USER_CONSENT_ID = "user-consent";
+
+    private KeyLockType() {}
+}
