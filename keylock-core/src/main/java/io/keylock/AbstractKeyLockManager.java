@@ -111,6 +111,11 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     }
 
     @Override
+    public String backendName() {
+        return engine.backendName();
+    }
+
+    @Override
     public KeyLockSettings settings() {
         return settings;
     }

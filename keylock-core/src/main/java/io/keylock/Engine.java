@@ -18,13 +18,21 @@ final class Engine {
 
     private final KeyTable table = new KeyTable();
     private final LocalLocks locks = new LocalLocks(table);
-    private final Watchdog watchdog = new Watchdog(table);
-    private final Failures failures = new Failures(table, locks);
+    private final Failures failures;
+    private final Watchdog watchdog;
+    private final Listeners listeners;
+    private final String backendName;
+    private final boolean hasTunedPath;
     private final EarlierReadsCheck earlierReads;
     private final TransactionScope scope;
     private final @Nullable BackendLocks backend;
 
     Engine(KeyLockSettings settings, @Nullable LockBackend backend) {
+        this.failures = new Failures(table, locks, settings.maskKeys());
+        this.watchdog = new Watchdog(table, new LongHolds(table, locks, failures, settings.longHoldThreshold()));
+        this.listeners = settings.listeners();
+        this.backendName = backend == null ? "memory" : backend.name();
+        this.hasTunedPath = backend == null && listeners.isEmpty();
         this.backend = backend == null ? null : new BackendLocks(backend, locks, failures);
         this.earlierReads = new EarlierReadsCheck(settings.earlierReads(), failures);
         this.scope = settings.findTransactionScope();
@@ -34,7 +42,7 @@ final class Engine {
     @Nullable
     Hold enterIfFree(int slot, String key) {
         Thread thread = Thread.currentThread();
-        if (backend != null || thread.isInterrupted() || !scope.isIdle()) {
+        if (!hasTunedPath || thread.isInterrupted() || !scope.isIdle()) {
             return null;
         }
         Hold hold = new Hold(key, thread);
@@ -70,11 +78,35 @@ final class Engine {
             own.depth++;
             return own;
         }
-        Hold hold = backend == null ? new Hold(key, Thread.currentThread()) : backend.newHold(key);
-        refuseIfStopped(hold, deadline);
         if (!scope.isIdle()) {
             earlierReads.check(key, scope);
         }
+        return listeners.isEmpty()
+                ? enterAnew(key, deadline, busyIsAnAnswer)
+                : enterReported(key, deadline, busyIsAnAnswer);
+    }
+
+    private @Nullable Hold enterReported(String key, Deadline deadline, boolean busyIsAnAnswer) {
+        ReportedRequest report = new ReportedRequest(listeners, backendName, key);
+        Hold hold;
+        try {
+            hold = enterAnew(key, deadline, busyIsAnAnswer);
+        } catch (Throwable failure) {
+            report.failed(failure);
+            throw failure;
+        }
+        if (hold == null) {
+            report.busy();
+        } else {
+            tiesOf(hold).report = report;
+            report.acquired();
+        }
+        return hold;
+    }
+
+    private @Nullable Hold enterAnew(String key, Deadline deadline, boolean busyIsAnAnswer) {
+        Hold hold = backend == null ? new Hold(key, Thread.currentThread()) : backend.newHold(key);
+        refuseIfStopped(hold, deadline);
         boolean inTransaction = scope.current() != null;
         if (!take(hold, deadline)) {
             refuseIfStopped(hold, deadline);
@@ -125,18 +157,41 @@ final class Engine {
 
     /** Gives the key back. It throws for a lock that turns out lost, if the caller still awaits its outcome. */
     void free(Hold hold, boolean callerAwaitsOutcome) {
-        if (backend == null) {
-            locks.release(KeyTable.slotOf(hold.key), hold);
-        } else {
-            backend.release((BackendHold) hold, callerAwaitsOutcome);
+        try {
+            if (backend == null) {
+                locks.release(KeyTable.slotOf(hold.key), hold);
+            } else {
+                backend.release((BackendHold) hold, callerAwaitsOutcome);
+            }
+        } finally {
+            if (hold.ties != null && hold.ties.report != null) {
+                hold.ties.report.released(hold);
+            }
         }
     }
 
     /** Throws if the lock has been lost. */
     void confirm(Hold hold) {
-        if (backend != null) {
-            backend.confirm((BackendHold) hold);
+        try {
+            if (backend != null) {
+                backend.confirm((BackendHold) hold);
+            }
+        } finally {
+            if (hold.ties != null && hold.ties.report != null) {
+                hold.ties.report.noteLossOf(hold);
+            }
         }
+    }
+
+    /** The one refused re-entry, which listeners hear of as a request of its own. */
+    KeyLockDeadlockException keptForAnotherTransaction(String key) {
+        KeyLockDeadlockException refusal = failures.keptForAnotherTransaction(key);
+        new ReportedRequest(listeners, backendName, key).failed(refusal);
+        return refusal;
+    }
+
+    String backendName() {
+        return backendName;
     }
 
     @Nullable
@@ -150,7 +205,7 @@ final class Engine {
                 .filter(hold -> !hold.isPending())
                 .map(hold -> new HeldKey(
                         hold.key,
-                        failures.show(hold.key),
+                        failures.display(hold.key),
                         hold.thread,
                         Watchdog.ageOf(hold),
                         locks.waitersFor(hold.key)))
@@ -190,7 +245,15 @@ final class Engine {
             return admit(hold);
         }
         // It is not pending if the last holder passed its grant on.
-        if (hold.isPending() && !(admit(hold) && backend.take((BackendHold) hold, deadline))) {
+        if (hold.isPending() && !(staysUnlessClosed(hold) && backend.take((BackendHold) hold, deadline))) {
+            return false;
+        }
+        hold.since = watchdog.now();
+        return true;
+    }
+
+    private boolean admit(Hold hold) {
+        if (!staysUnlessClosed(hold)) {
             return false;
         }
         hold.since = watchdog.now();
@@ -198,12 +261,11 @@ final class Engine {
     }
 
     /** Asks after the hold is in the table, so that a close either sees the hold or is seen by it. */
-    private boolean admit(Hold hold) {
+    private boolean staysUnlessClosed(Hold hold) {
         if (locks.isClosed()) {
             locks.release(KeyTable.slotOf(hold.key), hold);
             return false;
         }
-        hold.since = watchdog.now();
         return true;
     }
 

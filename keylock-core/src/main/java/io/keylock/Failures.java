@@ -14,14 +14,20 @@ final class Failures {
 
     private final KeyTable table;
     private final LocalLocks locks;
+    private final boolean masksKeys;
 
-    Failures(KeyTable table, LocalLocks locks) {
+    Failures(KeyTable table, LocalLocks locks, boolean masksKeys) {
+        this.masksKeys = masksKeys;
         this.table = table;
         this.locks = locks;
     }
 
     String show(String key) {
-        return Messages.quote(key);
+        return Messages.quote(display(key));
+    }
+
+    String display(String key) {
+        return masksKeys ? KeyMask.of(key) : key;
     }
 
     KeyLockTimeoutException timeout(Hold own, Deadline deadline) {

@@ -5,14 +5,14 @@ import java.time.Duration;
 /** A key as {@link KeyLockManager#heldKeys()} saw it. */
 public final class HeldKey {
     private final String key;
-    private final String shownKey;
+    private final String displayKey;
     private final Thread holder;
     private final Duration age;
     private final int waiters;
 
-    HeldKey(String key, String shownKey, Thread holder, Duration age, int waiters) {
+    HeldKey(String key, String displayKey, Thread holder, Duration age, int waiters) {
         this.key = key;
-        this.shownKey = shownKey;
+        this.displayKey = displayKey;
         this.holder = holder;
         this.age = age;
         this.waiters = waiters;
@@ -21,6 +21,11 @@ public final class HeldKey {
     /** The key as it was given. */
     public String key() {
         return key;
+    }
+
+    /** The key for people to see: masked if the manager {@linkplain KeyLockSettings#maskKeys masks keys}. */
+    public String displayKey() {
+        return displayKey;
     }
 
     /** The thread that holds it. */
@@ -40,7 +45,7 @@ public final class HeldKey {
 
     @Override
     public String toString() {
-        return shownKey + " held by " + Messages.thread(holder) + " for " + Messages.time(age) + ", " + waiters
-                + " waiting";
+        return Messages.quote(displayKey) + " held by " + Messages.thread(holder) + " for " + Messages.time(age) + ", "
+                + waiters + " waiting";
     }
 }

@@ -19,7 +19,7 @@ sealed class Hold permits BackendHold {
     /** When it was taken, by {@link Watchdog#now()}. Other threads may still read zero, which means just now. */
     int since;
 
-    /** Null until the hold meets a transaction. */
+    /** Null until the hold meets a transaction, a backend or a listener. */
     @Nullable
     Ties ties;
 

@@ -68,6 +68,11 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
     /** The keys that this manager's threads hold now, the oldest first. Not an atomic snapshot. */
     List<HeldKey> heldKeys();
 
+    /** A short lower-case name for metrics, such as {@code memory}, {@code mysql} or {@code redis}. */
+    default String backendName() {
+        return "custom";
+    }
+
     /** The settings that this manager works by. */
     default KeyLockSettings settings() {
         return KeyLockSettings.defaults();

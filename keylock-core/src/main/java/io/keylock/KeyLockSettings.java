@@ -2,6 +2,8 @@ package io.keylock;
 
 import io.keylock.spi.TransactionScope;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -10,11 +12,17 @@ import org.jspecify.annotations.Nullable;
 public final class KeyLockSettings {
     private final Duration waitTimeout;
     private final EarlierReads earlierReads;
+    private final Duration longHoldThreshold;
+    private final boolean maskKeys;
+    private final Listeners listeners;
     private final @Nullable TransactionScope transactionScope;
 
     private KeyLockSettings(Builder builder) {
         this.waitTimeout = builder.waitTimeout;
         this.earlierReads = builder.earlierReads;
+        this.longHoldThreshold = builder.longHoldThreshold;
+        this.maskKeys = builder.maskKeys;
+        this.listeners = new Listeners(builder.listeners, maskKeys);
         this.transactionScope = builder.transactionScope;
     }
 
@@ -38,6 +46,25 @@ public final class KeyLockSettings {
         return earlierReads;
     }
 
+    /** How long a key may be held before that is logged. Zero means that it never is. */
+    public Duration longHoldThreshold() {
+        return longHoldThreshold;
+    }
+
+    /** Whether logs and exceptions show masks in place of keys. */
+    public boolean maskKeys() {
+        return maskKeys;
+    }
+
+    /** All the listeners as one, which never throws. */
+    public KeyLockListener listener() {
+        return listeners;
+    }
+
+    Listeners listeners() {
+        return listeners;
+    }
+
     /** The given scope, else the one on the class path. */
     TransactionScope findTransactionScope() {
         if (transactionScope != null) {
@@ -54,6 +81,9 @@ public final class KeyLockSettings {
     public static final class Builder {
         private Duration waitTimeout = Duration.ofSeconds(10);
         private EarlierReads earlierReads = EarlierReads.WARN;
+        private Duration longHoldThreshold = Duration.ofSeconds(20);
+        private boolean maskKeys;
+        private final List<KeyLockListener> listeners = new ArrayList<>();
         private @Nullable TransactionScope transactionScope;
 
         private Builder() {}
@@ -68,6 +98,34 @@ public final class KeyLockSettings {
         /** What happens when a key is taken after data may have been read: {@link EarlierReads#WARN} by default. */
         public Builder earlierReads(EarlierReads earlierReads) {
             this.earlierReads = Objects.requireNonNull(earlierReads, "earlierReads");
+            return this;
+        }
+
+        /**
+         * A key held for longer is logged within about a second, with its waiters and its holder's stack, and once more
+         * when it is released: 20 seconds by default. Zero turns that off.
+         */
+        public Builder longHoldThreshold(Duration longHoldThreshold) {
+            if (Objects.requireNonNull(longHoldThreshold, "longHoldThreshold").isNegative()) {
+                throw new IllegalArgumentException("longHoldThreshold must not be negative, but got "
+                        + longHoldThreshold + ". Zero turns it off.");
+            }
+            this.longHoldThreshold = longHoldThreshold;
+            return this;
+        }
+
+        /**
+         * Shows each key as its type and a hash, such as {@code user:#3f2a9c41d0}, in logs and exceptions: off by
+         * default. The hash is salted for each process.
+         */
+        public Builder maskKeys(boolean maskKeys) {
+            this.maskKeys = maskKeys;
+            return this;
+        }
+
+        /** Adds a listener, after those that were added before. */
+        public Builder listener(KeyLockListener listener) {
+            listeners.add(Objects.requireNonNull(listener, "listener"));
             return this;
         }
 

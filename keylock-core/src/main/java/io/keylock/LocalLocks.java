@@ -114,6 +114,11 @@ final class LocalLocks {
         return queue == null ? 0 : queue.size();
     }
 
+    List<Thread> threadsWaitingFor(String key) {
+        WaitQueue queue = queueOf(key);
+        return queue == null ? List.of() : queue.threads();
+    }
+
     /** Whether nothing is left of any wait. */
     boolean isQuiet() {
         return waiting == 0 && queues.isEmpty() && graph.isEmpty();

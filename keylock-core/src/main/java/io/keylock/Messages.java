@@ -2,6 +2,7 @@ package io.keylock;
 
 import java.time.Duration;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Puts keys, threads and times into words that are safe on one line of a log. */
 final class Messages {
@@ -19,9 +20,21 @@ final class Messages {
     }
 
     static String thread(Thread thread) {
+        return name(thread) + (thread.isAlive() ? "" : " (which has ended without closing its KeyLock)");
+    }
+
+    static String name(Thread thread) {
         String name = thread.getName();
-        return "thread " + (name.isEmpty() ? thread.toString() : quote(name))
-                + (thread.isAlive() ? "" : " (which has ended without closing its KeyLock)");
+        return "thread " + (name.isEmpty() ? thread.toString() : quote(name));
+    }
+
+    /** For places where a failing logger would leak a lock or end the watchdog. */
+    static void log(System.Logger log, System.Logger.Level level, String message, @Nullable Throwable thrown) {
+        try {
+            log.log(level, message, thrown);
+        } catch (RuntimeException | LinkageError broken) {
+            // There is nowhere left to report it.
+        }
     }
 
     /** A failure's own words, as one sentence on one line. */

@@ -25,6 +25,10 @@ final class Ties implements Participant {
     /** An earlier section's work is uncommitted, so later ones must stay in its transaction to see it. */
     private boolean mustJoin;
 
+    /** Here, since the hold itself has no room. Null without listeners. */
+    @Nullable
+    ReportedRequest report;
+
     Ties(Engine engine, TransactionScope scope, Hold hold) {
         this.engine = engine;
         this.scope = scope;
@@ -42,7 +46,7 @@ final class Ties implements Participant {
             joined = joined.enclosing();
         }
         if (joined == null) {
-            throw engine.failures().keptForAnotherTransaction(hold.key);
+            throw engine.keptForAnotherTransaction(hold.key);
         }
         // The lock comes before the transaction, so a REQUIRES_NEW section shows itself only in beforeBegin.
         mustJoin |= !ranOwnTransaction;
@@ -70,7 +74,7 @@ final class Ties implements Participant {
     @Override
     public void beforeBegin() {
         if (mustJoin && isKept()) {
-            throw engine.failures().keptForAnotherTransaction(hold.key);
+            throw engine.keptForAnotherTransaction(hold.key);
         }
         ranOwnTransaction = true;
     }

@@ -2,6 +2,7 @@ package io.keylock;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -115,6 +116,10 @@ final class WaitQueue {
 
     synchronized int size() {
         return waiters.size();
+    }
+
+    synchronized List<Thread> threads() {
+        return waiters.stream().map(waiter -> waiter.hold.thread).toList();
     }
 
     @GuardedBy("this")

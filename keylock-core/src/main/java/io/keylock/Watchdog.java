@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the age of holds without their threads reading a clock, which would cost as much as the rest of the call. One
- * daemon thread publishes a coarse time while keys are in use, and ends when none is.
+ * daemon thread publishes a coarse time while keys are in use, and ends when none is. It also looks for {@link LongHolds}.
  *
  * <p>The thread announces its end and then looks at the table once more; a holder enters the table and then reads the
  * time. So either the thread sees the hold and stays, or the holder sees that it is gone and starts another.
@@ -22,6 +22,7 @@ final class Watchdog {
     private static final int PAUSES_BETWEEN_ROUNDS = 20;
 
     private final KeyTable table;
+    private final LongHolds longHolds;
     private volatile int time = ASLEEP;
 
     @GuardedBy("this")
@@ -30,8 +31,9 @@ final class Watchdog {
     @GuardedBy("this")
     private boolean closed;
 
-    Watchdog(KeyTable table) {
+    Watchdog(KeyTable table, LongHolds longHolds) {
         this.table = table;
+        this.longHolds = longHolds;
     }
 
     /** The coarse time, or zero if the thread is not running or this is closed. */
@@ -78,11 +80,18 @@ final class Watchdog {
             LockSupport.parkNanos(this, PAUSE_NANOS);
             // Only close() ends this thread, and a flag left set would turn the pause into a spin.
             Thread.interrupted();
+            longHolds.reportEnded();
+            if (pauses % PAUSES_BETWEEN_ROUNDS == 1) {
+                longHolds.reportNew();
+            }
         }
     }
 
     private synchronized boolean goesOn(boolean mayEnd) {
-        if (closed || (mayEnd && table.isEmpty())) {
+        if (closed && longHolds.awaitsAnEnd()) {
+            return true;
+        }
+        if (closed || (mayEnd && !longHolds.awaitsAnEnd() && table.isEmpty())) {
             time = ASLEEP;
             if (closed || table.isEmpty()) {
                 thread = null;

@@ -94,6 +94,7 @@ public final class DeadlockRetry {
                         Level.INFO,
                         "Starting attempt " + (number + 1) + " of " + maxAttempts + " after "
                                 + failure.getClass().getName());
+                work.retrying(failure);
             }
         }
         return work.attempt();
@@ -141,6 +142,9 @@ public final class DeadlockRetry {
         default boolean mayRepeat() {
             return true;
         }
+
+        /** Told just before each repeat. */
+        default void retrying(Throwable failure) {}
     }
 
     /** Collects the rules of a retry. */

@@ -2,6 +2,7 @@ package io.keylock.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.PinnedConnection;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.spi.Grant;
@@ -46,14 +47,15 @@ public final class MySqlLockBackend implements LockBackend {
     /**
      * Connects, to find at start-up what would fail the first lock.
      *
-     * @throws IllegalStateException if the database is not MySQL or MariaDB, or there is no namespace
+     * @throws KeyLockSetupException if the database is not MySQL or MariaDB, or there is no namespace
      */
     public void verify() throws SQLException {
         try (PinnedConnection pin = dataSource.pin()) {
             String product = pin.connection().getMetaData().getDatabaseProductName();
             if (!product.equalsIgnoreCase("MySQL") && !product.equalsIgnoreCase("MariaDB")) {
-                throw new IllegalStateException("The mysql backend needs MySQL or MariaDB, but the pool leads to "
-                        + product + ". Give it another pool, or choose another backend (keylock.backend).");
+                throw new KeyLockSetupException(
+                        "The mysql backend needs MySQL or MariaDB, but the pool leads to " + product + ".",
+                        "Give it another pool, or choose another backend (keylock.backend).");
             }
             namespaceOf(pin);
         }
@@ -86,8 +88,9 @@ public final class MySqlLockBackend implements LockBackend {
         }
         String schema = pin.poolSchema();
         if (schema == null || schema.isEmpty()) {
-            throw new IllegalStateException("The pool's connections have no schema to serve as the locks' namespace."
-                    + " Name one in the JDBC URL, or set a namespace (keylock.mysql.namespace).");
+            throw new KeyLockSetupException(
+                    "The pool's connections have no schema to serve as the locks' namespace.",
+                    "Name one in the JDBC URL, or set a namespace (keylock.mysql.namespace).");
         }
         // On some servers two spellings are one schema.
         return schema.toLowerCase(Locale.ROOT);

@@ -1,12 +1,15 @@
 package io.keylock.spring;
 
+import io.keylock.KeyLockSetupException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -44,7 +47,16 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
     }
 
     KeyLockSetupException refused(String problem, String action, @Nullable Throwable cause) {
-        return new KeyLockSetupException(annotated, problem, action, cause);
+        return new KeyLockSetupException(subject(annotated) + " " + problem + ".", action, cause);
+    }
+
+    static String subject(Method method) {
+        return Arrays.stream(method.getParameterTypes())
+                .map(Class::getSimpleName)
+                .collect(Collectors.joining(
+                        ", ",
+                        "@KeyLocked method " + method.getDeclaringClass().getName() + "." + method.getName() + "(",
+                        ")"));
     }
 
     private Declaration nearer(Declaration later) {
@@ -84,8 +96,7 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
                 MergedAnnotations.from(method).stream(KeyLocked.class).toList();
         if (all.size() > 1) {
             throw new KeyLockSetupException(
-                    method,
-                    "is annotated " + all.size() + " times, and only one lock would be taken",
+                    subject(method) + " is annotated " + all.size() + " times, and only one lock would be taken.",
                     "Keep one annotation. For several locks, use keys, or call a second locked bean.");
         }
         return all.isEmpty() ? null : all.get(0).synthesize();
@@ -98,8 +109,7 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
             throw new KeyLockSetupException(
                     type.getName() + " has @KeyLocked, through @"
                             + onType.getRoot().getType().getSimpleName() + ", on the type, where it locks nothing.",
-                    "Put the annotation on each method that needs the lock.",
-                    null);
+                    "Put the annotation on each method that needs the lock.");
         }
     }
 }

@@ -2,6 +2,7 @@ package io.keylock.spring;
 
 import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.DeadlockRetry;
 import java.time.Duration;
 import java.util.List;
@@ -119,6 +120,14 @@ final class LockedMethod {
         @Override
         public boolean mayRepeat() {
             return !managers.anyKeyHeldByCurrentThread();
+        }
+
+        @Override
+        public void retrying(Throwable failure) {
+            KeyLockManager locks = manager();
+            locks.settings()
+                    .listener()
+                    .retrying(locks.backendName(), declaration.attributes().type(), failure);
         }
     }
 }

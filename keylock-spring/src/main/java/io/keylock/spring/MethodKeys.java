@@ -86,8 +86,8 @@ final class MethodKeys {
 
     private IllegalArgumentException unusable(@Nullable String why, @Nullable Throwable cause) {
         return new IllegalArgumentException(
-                KeyLockSetupException.subject(declaration.annotated()) + " did not run, because " + source
-                        + " gave no key. " + why,
+                Declaration.subject(declaration.annotated()) + " did not run, because " + source + " gave no key. "
+                        + why,
                 cause);
     }
 }

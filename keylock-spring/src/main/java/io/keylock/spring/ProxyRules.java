@@ -1,5 +1,6 @@
 package io.keylock.spring;
 
+import io.keylock.KeyLockSetupException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSetupException;
 import io.keylock.spring.boot.BaseInAnotherPackage;
 import java.util.Arrays;
 import java.util.List;

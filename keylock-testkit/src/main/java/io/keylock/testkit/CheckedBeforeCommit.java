@@ -3,6 +3,7 @@ package io.keylock.testkit;
 import static io.keylock.testkit.Stage.FOR_EVER;
 import static io.keylock.testkit.Stage.KEY;
 import static io.keylock.testkit.Stage.OTHER_KEY;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -35,6 +36,18 @@ interface CheckedBeforeCommit {
 
         counter.assertIs(0);
         stage.assertFree(KEY);
+    }
+
+    @Test
+    default void listenersHearOfALossOnce(Stage stage) {
+        Events events = stage.listen();
+        Instance home = stage.home();
+        Faults faults = stage.faults();
+
+        faults.assertTransactionFails(() ->
+                home.locks().run(KEY, () -> home.transactions().run(() -> faults.lose(KEY))));
+
+        assertEquals(List.of(KEY + " acquired lost released"), events.lines());
     }
 
     @Test

@@ -50,6 +50,7 @@ public abstract class KeyLockContract
                 ReentrantPerThread,
                 DeadlocksEndAtOnce,
                 ErrorsExplainThemselves,
+                ListenersAreTold,
                 ClosesGracefully {
 
     /** For subclasses. */

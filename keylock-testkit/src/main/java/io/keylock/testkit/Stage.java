@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -56,14 +57,25 @@ final class Stage {
     Stage(KeyLockContract backend) {
         this.backend = backend;
         faults = backend instanceof DistributedKeyLockContract distributed ? new Faults(distributed) : null;
-        home = open(backend.dataSource(), FOR_EVER);
-        rival = faults == null ? home : open(faults.backend().rivalDataSource(), FOR_EVER);
+        home = open(backend.dataSource(), settings -> settings);
+        rival = faults == null ? home : open(faults.backend().rivalDataSource(), settings -> settings);
     }
 
     /** Replaces both instances with ones whose {@code run} waits this long. */
     void useWaitTimeout(Duration waitTimeout) {
-        home = open(backend.dataSource(), waitTimeout);
-        rival = faults == null ? home : open(faults.backend().rivalDataSource(), waitTimeout);
+        useSettings(settings -> settings.waitTimeout(waitTimeout));
+    }
+
+    /** Replaces both instances with ones that report to one listener. */
+    Events listen() {
+        Events events = new Events();
+        useSettings(settings -> settings.listener(events));
+        return events;
+    }
+
+    void useSettings(UnaryOperator<KeyLockSettings.Builder> change) {
+        home = open(backend.dataSource(), change);
+        rival = faults == null ? home : open(faults.backend().rivalDataSource(), change);
     }
 
     Instance home() {
@@ -196,11 +208,10 @@ final class Stage {
                 () -> Patience.eventually(backend::assertNothingLeftInBackend));
     }
 
-    private Instance open(DataSource dataSource, Duration waitTimeout) {
+    private Instance open(DataSource dataSource, UnaryOperator<KeyLockSettings.Builder> change) {
         // Many tests lock inside a transaction on purpose.
-        KeyLockSettings settings = KeyLockSettings.builder()
-                .waitTimeout(waitTimeout)
-                .earlierReads(EarlierReads.ALLOW)
+        KeyLockSettings settings = change.apply(
+                        KeyLockSettings.builder().waitTimeout(FOR_EVER).earlierReads(EarlierReads.ALLOW))
                 .build();
         PlatformTransactionManager transactionManager = backend.newTransactionManager(dataSource);
         Instance instance = new Instance(

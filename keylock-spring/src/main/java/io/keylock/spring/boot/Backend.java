@@ -1,5 +1,6 @@
 package io.keylock.spring.boot;
 
+import io.keylock.KeyLockSetupException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -41,8 +42,9 @@ enum Backend {
             return named;
         }
         if (installed.size() > 1) {
-            throw new IllegalStateException("The modules of several KeyLock backends are on the class path: "
-                    + installed + ". Set " + PROPERTY + " to one of them, the same on every instance.");
+            throw new KeyLockSetupException(
+                    "The modules of several KeyLock backends are on the class path: " + installed + ".",
+                    "Set " + PROPERTY + " to one of them, the same on every instance.");
         }
         return installed.isEmpty() ? MEMORY : installed.get(0);
     }

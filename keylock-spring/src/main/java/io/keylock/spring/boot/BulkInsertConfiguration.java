@@ -13,7 +13,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Scope;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.util.ClassUtils;
 
 /** Provides a {@link BulkInsertSafeExecutor} where the application has one database and one transaction manager. */
 @Configuration(proxyBeanMethods = false)
@@ -29,14 +28,17 @@ final class BulkInsertConfiguration {
     BulkInsertSafeExecutor.Builder keyLockBulkInsertBuilder(
             DataSource dataSource,
             PlatformTransactionManager transactionManager,
+            KeyLockProperties common,
             BulkInsertProperties properties,
             BeanFactory beans) {
         BulkInsertSafeExecutor.Builder builder = BulkInsertSafeExecutor.builder(dataSource, transactionManager);
         if (properties.maxSkippedRows() != null) {
             builder.maxSkippedRows(properties.maxSkippedRows());
         }
-        if (ClassUtils.isPresent(
-                "io.micrometer.core.instrument.MeterRegistry", getClass().getClassLoader())) {
+        if (common.maskKeys()) {
+            builder.keyMask(key -> "***");
+        }
+        if (MicrometerListeners.hasMeters()) {
             builder.onSkipped(result -> Meters.count(result, beans));
         }
         return builder;

@@ -1,10 +1,13 @@
 package io.keylock.spring.boot;
 
 import io.keylock.InMemoryKeyLockManager;
+import io.keylock.KeyLockListener;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSettings;
 import io.keylock.TransactionSection;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.spring.EnableKeyLocking;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -38,19 +41,31 @@ import org.springframework.transaction.PlatformTransactionManager;
     MySqlConfiguration.class,
     RedisConfiguration.class,
     IdempotencyConfiguration.class,
-    BulkInsertConfiguration.class
+    BulkInsertConfiguration.class,
+    EndpointConfiguration.class,
+    MicrometerListeners.Meters.class
 })
 public final class KeyLockAutoConfiguration {
 
     KeyLockAutoConfiguration() {}
+
+    /** A bean, so that a manager of the application's own can have the properties and the metrics too. */
+    @Bean
+    @ConditionalOnMissingBean
+    KeyLockSettings keyLockSettings(KeyLockProperties properties, BeanFactory beans) {
+        KeyLockSettings.Builder settings = properties.settings();
+        MicrometerListeners.addTo(settings, beans, properties.metrics().maxTypes());
+        beans.getBeanProvider(KeyLockListener.class).orderedStream().forEach(settings::listener);
+        return settings.build();
+    }
 
     /** A fallback, so that an application's own {@code ExclusiveSection} is the one injected under that type. */
     @Bean
     @Fallback
     @ConditionalOnMissingBean
     @ConditionalOnBackend(Backend.MEMORY)
-    KeyLockManager keyLockManager(KeyLockProperties properties) {
-        return new InMemoryKeyLockManager(properties.settings());
+    KeyLockManager keyLockManager(KeyLockSettings settings) {
+        return new InMemoryKeyLockManager(settings);
     }
 
     @Bean

@@ -17,6 +17,9 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
  * @param earlierReads What happens when a key is first taken after its transaction or persistence context may already
  *     have read data.
  * @param shutdownTimeout How long shutdown waits for the holders of keys to finish.
+ * @param longHoldThreshold A key held for longer is logged with its waiters and its holder's stack. Zero turns that off.
+ * @param maskKeys Whether logs, exceptions and the endpoint show a key's type and a hash in place of the key.
+ * @param metrics Settings of the metrics and traces.
  * @param mysql Settings of the mysql backend.
  * @param redis Settings of the redis backend.
  */
@@ -26,8 +29,25 @@ record KeyLockProperties(
         @DefaultValue("10s") Duration waitTimeout,
         @DefaultValue("warn") EarlierReads earlierReads,
         @DefaultValue("30s") Duration shutdownTimeout,
+        @DefaultValue("20s") Duration longHoldThreshold,
+        @DefaultValue("false") boolean maskKeys,
+        @DefaultValue Metrics metrics,
         @DefaultValue MySql mysql,
         @DefaultValue Redis redis) {
+
+    /**
+     * The {@code keylock.metrics.*} properties.
+     *
+     * @param maxTypes How many key types are tagged by name. Further ones are tagged as "other".
+     */
+    record Metrics(@DefaultValue("100") int maxTypes) {
+        Metrics {
+            if (maxTypes < 0) {
+                throw new InvalidConfigurationPropertyValueException(
+                        "keylock.metrics.max-types", maxTypes, "Give a number of zero or more.");
+            }
+        }
+    }
 
     /**
      * The {@code keylock.mysql.*} properties.
@@ -82,13 +102,15 @@ record KeyLockProperties(
     KeyLockProperties {
         requireNotNegative("keylock.wait-timeout", waitTimeout);
         requireNotNegative("keylock.shutdown-timeout", shutdownTimeout);
+        requireNotNegative("keylock.long-hold-threshold", longHoldThreshold);
     }
 
-    KeyLockSettings settings() {
+    KeyLockSettings.Builder settings() {
         return KeyLockSettings.builder()
                 .waitTimeout(waitTimeout)
                 .earlierReads(earlierReads)
-                .build();
+                .longHoldThreshold(longHoldThreshold)
+                .maskKeys(maskKeys);
     }
 
     private static void requirePositive(String name, Duration value) {
@@ -100,7 +122,7 @@ record KeyLockProperties(
     private static void requireNotNegative(String name, Duration value) {
         if (value.isNegative()) {
             throw new InvalidConfigurationPropertyValueException(
-                    name, value, "Every wait ends, so give a time of zero or more, such as 2s or 500ms.");
+                    name, value, "Give a time of zero or more, such as 2s or 500ms.");
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.springframework.beans.factory.BeanFactoryUtils.beanNamesForTypeIncludingAncestors;
 import static org.springframework.beans.factory.BeanFactoryUtils.beansOfTypeIncludingAncestors;
 
+import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.PinningDataSource;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,16 +58,20 @@ final class LockPool {
                 if (pinning.equals(DataSources.pinningIn(leaf))) {
                     shared = true;
                 } else if (pool.equals(poolOf(leaf))) {
-                    throw new IllegalStateException("The bean '" + user.getKey() + "' uses the pool of KeyLock's mysql"
-                            + " backend without its pinning, so each call would take two connections and starve the"
-                            + " pool. Give it the DataSource bean '" + beanName + "', not the pool inside that.");
+                    throw new KeyLockSetupException(
+                            "The bean '" + user.getKey() + "' uses the pool of KeyLock's mysql"
+                                    + " backend without its pinning, so each call would take two connections and starve the"
+                                    + " pool.",
+                            "Give it the DataSource bean '" + beanName + "', not the pool inside that.");
                 }
             }
         }
         if (!shared && !named && !users.isEmpty()) {
-            throw new IllegalStateException("KeyLock's mysql backend locks on the DataSource bean '" + beanName
-                    + "', but the transactions of " + users.keySet() + " use another pool. Inject that bean into them."
-                    + " If the locks are meant to have a pool of their own, set " + PROPERTY + "=" + beanName + ".");
+            throw new KeyLockSetupException(
+                    "KeyLock's mysql backend locks on the DataSource bean '" + beanName + "', but the transactions of "
+                            + users.keySet() + " use another pool.",
+                    "Inject that bean into them." + " If the locks are meant to have a pool of their own, set "
+                            + PROPERTY + "=" + beanName + ".");
         }
     }
 
@@ -80,31 +85,38 @@ final class LockPool {
 
     private String onlyDataSource() {
         if (dataSources().isEmpty()) {
-            throw new IllegalStateException("KeyLock's mysql backend needs a DataSource bean, and there is none. Add a"
-                    + " pool (spring-boot-starter-jdbc) and set spring.datasource.url. For locks that hold within one"
-                    + " JVM only, set keylock.backend=memory.");
+            throw new KeyLockSetupException(
+                    "KeyLock's mysql backend needs a DataSource bean, and there is none.",
+                    "Add a"
+                            + " pool (spring-boot-starter-jdbc) and set spring.datasource.url. For locks that hold within one"
+                            + " JVM only, set keylock.backend=memory.");
         }
         try {
             return beans.resolveNamedBean(DataSource.class).getBeanName();
         } catch (NoUniqueBeanDefinitionException several) {
-            throw new IllegalStateException("KeyLock's mysql backend cannot choose among the DataSource beans "
-                    + dataSources() + ". Set " + PROPERTY + " to the one that locked transactions use.");
+            throw new KeyLockSetupException(
+                    "KeyLock's mysql backend cannot choose among the DataSource beans " + dataSources() + ".",
+                    "Set " + PROPERTY + " to the one that locked transactions use.");
         }
     }
 
     private PinningDataSource requirePinning(DataSource dataSource) {
         if (DataSources.routerIn(dataSource) != null) {
-            throw new IllegalStateException("The DataSource bean '" + beanName + "' routes among pools, and KeyLock's"
-                    + " mysql backend must keep all locks on one writable server. Declare that server's pool as a bean,"
-                    + " give that bean to the router, and set " + PROPERTY + " to its name. DataSource beans: "
-                    + dataSources() + ".");
+            throw new KeyLockSetupException(
+                    "The DataSource bean '" + beanName + "' routes among pools, and KeyLock's"
+                            + " mysql backend must keep all locks on one writable server.",
+                    "Declare that server's pool as a bean,"
+                            + " give that bean to the router, and set " + PROPERTY + " to its name. DataSource beans: "
+                            + dataSources() + ".");
         }
         PinningDataSource found = DataSources.pinningIn(dataSource);
         if (found == null) {
-            throw new IllegalStateException("KeyLock's mysql backend could not pin the DataSource bean '" + beanName
-                    + "' (" + dataSource.getClass().getName() + "). It is declared as a final class, or was created"
-                    + " before this context's post-processors or outside it. Declare it as a DataSource, and return"
-                    + " new PinningDataSource(pool).");
+            throw new KeyLockSetupException(
+                    "KeyLock's mysql backend could not pin the DataSource bean '" + beanName
+                            + "' (" + dataSource.getClass().getName()
+                            + "). It is declared as a final class, or was created"
+                            + " before this context's post-processors or outside it.",
+                    "Declare it as a DataSource, and return" + " new PinningDataSource(pool).");
         }
         return found;
     }

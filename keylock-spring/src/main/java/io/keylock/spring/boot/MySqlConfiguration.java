@@ -2,6 +2,7 @@ package io.keylock.spring.boot;
 
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSettings;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -32,7 +33,7 @@ final class MySqlConfiguration {
     @Bean
     @Fallback
     @ConditionalOnMissingBean
-    KeyLockManager keyLockManager(MySqlSetup setup, KeyLockProperties properties) {
-        return new DistributedKeyLockManager(setup.backend(), properties.settings());
+    KeyLockManager keyLockManager(MySqlSetup setup, KeyLockSettings settings) {
+        return new DistributedKeyLockManager(setup.backend(), settings);
     }
 }

@@ -1,5 +1,6 @@
 package io.keylock.spring.boot;
 
+import io.keylock.KeyLockSetupException;
 import io.keylock.mysql.MySqlLockBackend;
 import io.keylock.spi.LockBackend;
 import java.sql.SQLException;
@@ -37,9 +38,9 @@ final class MySqlSetup implements SmartInitializingSingleton {
         try {
             backend.verify();
         } catch (SQLException failure) {
-            throw new IllegalStateException(
-                    "KeyLock's mysql backend could not connect through the DataSource bean '" + pool.beanName()
-                            + "'. Check its URL and credentials, and that the server is up.",
+            throw new KeyLockSetupException(
+                    "KeyLock's mysql backend could not connect through the DataSource bean '" + pool.beanName() + "'.",
+                    "Check its URL and credentials, and that the server is up.",
                     failure);
         }
     }

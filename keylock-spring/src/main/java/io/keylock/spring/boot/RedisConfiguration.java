@@ -2,6 +2,7 @@ package io.keylock.spring.boot;
 
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSettings;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -20,7 +21,7 @@ final class RedisConfiguration {
     @Bean
     @Fallback
     @ConditionalOnMissingBean
-    KeyLockManager keyLockManager(RedisSetup setup, KeyLockProperties properties) {
-        return new DistributedKeyLockManager(setup.backend(), properties.settings());
+    KeyLockManager keyLockManager(RedisSetup setup, KeyLockSettings settings) {
+        return new DistributedKeyLockManager(setup.backend(), settings);
     }
 }

@@ -2,6 +2,7 @@ package io.keylock.spring.boot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keylock.KeyLockSetupException;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.List;
@@ -161,6 +162,6 @@ record RedisProperties(
     }
 
     static IllegalStateException invalid(String property, String remedy) {
-        return new IllegalStateException("KeyLock cannot use " + PREFIX + "." + property + ". " + remedy);
+        return new KeyLockSetupException("KeyLock cannot use " + PREFIX + "." + property + ".", remedy);
     }
 }

@@ -1,5 +1,6 @@
 package io.keylock.spring.boot;
 
+import io.keylock.KeyLockSetupException;
 import io.keylock.redis.RedisLockBackend;
 import io.keylock.spi.LockBackend;
 import org.apache.commons.logging.Log;
@@ -44,7 +45,10 @@ final class RedisSetup implements DisposableBean {
             backend = builder.build();
         } catch (IllegalArgumentException refused) {
             destroy();
-            throw new IllegalStateException("Correct the keylock.redis properties. " + refused.getMessage(), refused);
+            throw new KeyLockSetupException(
+                    "KeyLock's redis backend refuses its settings. " + refused.getMessage(),
+                    "Correct the keylock.redis properties.",
+                    refused);
         }
     }
 
@@ -64,10 +68,11 @@ final class RedisSetup implements DisposableBean {
         try {
             chosen = beans.resolveNamedBean(RedissonClient.class);
         } catch (NoUniqueBeanDefinitionException several) {
-            throw new IllegalStateException(
+            throw new KeyLockSetupException(
                     "KeyLock's redis backend cannot choose among the RedissonClient beans "
                             + several.getBeanNamesFound()
-                            + ". Mark one @Primary, or declare a KeyLockManager bean on the one that holds the locks.",
+                            + ".",
+                    "Mark one @Primary, or declare a KeyLockManager bean on the one that holds the locks.",
                     several);
         }
         // So that the manager is destroyed before the client, even when the start fails.
@@ -83,9 +88,9 @@ final class RedisSetup implements DisposableBean {
         try {
             return Redisson.create(config);
         } catch (RedisException failure) {
-            throw new IllegalStateException(
-                    "KeyLock's redis backend could not connect to " + properties.addresses()
-                            + ". Check the address, credentials and TLS settings in spring.data.redis.*, and that the"
+            throw new KeyLockSetupException(
+                    "KeyLock's redis backend could not connect to " + properties.addresses() + ".",
+                    "Check the address, credentials and TLS settings in spring.data.redis.*, and that the"
                             + " server is up.",
                     failure);
         }

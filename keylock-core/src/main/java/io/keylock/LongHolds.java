@@ -1,0 +1,111 @@
+package io.keylock;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Logs holds that pass the threshold, and again when they end. It learns both by looking at the table, so a holder does
+ * nothing for it. Confined to the watchdog's thread.
+ */
+final class LongHolds {
+    private static final Logger LOG = System.getLogger(KeyLockManager.class.getName());
+    private static final int KEYS_NAMED = 5;
+
+    private final KeyTable table;
+    private final LocalLocks locks;
+    private final Failures failures;
+    private final Duration threshold;
+    private final Set<Hold> reported = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final List<Report> open = new ArrayList<>();
+
+    /** A thread's holds that were found together. They share one stack, so they share one entry in the log. */
+    private record Report(Hold first, String keys, List<Hold> remaining) {}
+
+    LongHolds(KeyTable table, LocalLocks locks, Failures failures, Duration threshold) {
+        this.table = table;
+        this.locks = locks;
+        this.failures = failures;
+        this.threshold = threshold;
+    }
+
+    void reportNew() {
+        if (threshold.isZero()) {
+            return;
+        }
+        Map<Thread, List<Hold>> found = table.holds().stream()
+                .filter(hold ->
+                        !hold.isPending() && Watchdog.ageOf(hold).compareTo(threshold) > 0 && !reported.contains(hold))
+                .collect(Collectors.groupingBy(hold -> hold.thread));
+        found.forEach(this::report);
+    }
+
+    void reportEnded() {
+        open.removeIf(this::hasEnded);
+    }
+
+    boolean awaitsAnEnd() {
+        return !open.isEmpty();
+    }
+
+    private void report(Thread holder, List<Hold> candidates) {
+        StackTraceElement[] stack = holder.getStackTrace();
+        // The stack belongs to a hold only if that still stands afterwards.
+        List<Hold> holds = candidates.stream().filter(this::stands).collect(Collectors.toCollection(ArrayList::new));
+        if (holds.isEmpty()) {
+            return;
+        }
+        Hold first = holds.get(0);
+        String keys = (holds.size() == 1 ? "Key " : "Keys ")
+                + holds.stream()
+                        .limit(KEYS_NAMED)
+                        .map(hold -> failures.show(hold.key))
+                        .collect(Collectors.joining(", "))
+                + (holds.size() > KEYS_NAMED ? " and " + (holds.size() - KEYS_NAMED) + " more" : "");
+        List<Thread> waiters = holds.stream()
+                .flatMap(hold -> locks.threadsWaitingFor(hold.key).stream())
+                .toList();
+        reported.addAll(holds);
+        open.add(new Report(first, keys, holds));
+        Messages.log(
+                LOG,
+                Level.WARNING,
+                keys + " held for " + Messages.time(Watchdog.ageOf(first)) + " by " + Messages.thread(holder)
+                        + (first.depth == 0 ? ", kept until its transaction ends" : "") + ". Waiting in this JVM: "
+                        + waiters.size()
+                        + waiters.stream()
+                                .limit(KEYS_NAMED)
+                                .map(waiter -> ", " + Messages.name(waiter))
+                                .collect(Collectors.joining())
+                        + ". Shorten the work shown below, or raise keylock.long-hold-threshold.",
+                new StackTrace("The holder's stack at this moment", stack));
+    }
+
+    private boolean hasEnded(Report report) {
+        List<Hold> remaining = report.remaining();
+        while (!remaining.isEmpty() && !stands(remaining.get(remaining.size() - 1))) {
+            reported.remove(remaining.remove(remaining.size() - 1));
+        }
+        if (remaining.isEmpty()) {
+            // At the level of the first line, so that whoever sees one sees both.
+            Messages.log(
+                    LOG,
+                    Level.WARNING,
+                    report.keys() + " released after " + Messages.time(Watchdog.ageOf(report.first())) + " by "
+                            + Messages.name(report.first().thread) + ".",
+                    null);
+        }
+        return remaining.isEmpty();
+    }
+
+    private boolean stands(Hold hold) {
+        return table.get(hold.key) == hold;
+    }
+}

@@ -1,0 +1,57 @@
+package io.keylock;
+
+import io.keylock.KeyLockListener.Refusal;
+import io.keylock.KeyLockListener.Request;
+import java.time.Duration;
+
+/** Times one request and its hold for the listeners. Confined to its thread. */
+final class ReportedRequest {
+    private final Request request;
+    private long since;
+    private boolean lossReported;
+
+    ReportedRequest(Listeners listeners, String backend, String key) {
+        request = listeners.requested(backend, key);
+        since = System.nanoTime();
+    }
+
+    void acquired() {
+        request.acquired(lap());
+    }
+
+    void busy() {
+        request.refused(Refusal.BUSY, lap());
+    }
+
+    void failed(Throwable failure) {
+        request.refused(refusalFor(failure), lap());
+    }
+
+    void noteLossOf(Hold hold) {
+        if (!lossReported && hold instanceof BackendHold granted && granted.lost) {
+            lossReported = true;
+            request.lost();
+        }
+    }
+
+    void released(Hold hold) {
+        noteLossOf(hold);
+        request.released(lap());
+    }
+
+    private Duration lap() {
+        long start = since;
+        since = System.nanoTime();
+        return Duration.ofNanos(since - start);
+    }
+
+    private static Refusal refusalFor(Throwable failure) {
+        if (failure instanceof KeyLockTimeoutException) {
+            return Refusal.TIMEOUT;
+        }
+        if (failure instanceof KeyLockDeadlockException) {
+            return Refusal.DEADLOCK;
+        }
+        return failure instanceof KeyLockInterruptedException ? Refusal.INTERRUPTED : Refusal.UNAVAILABLE;
+    }
+}

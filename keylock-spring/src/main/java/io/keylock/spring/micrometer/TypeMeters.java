@@ -1,0 +1,106 @@
+package io.keylock.spring.micrometer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keylock.KeyLockListener.Refusal;
+import io.keylock.KeyLockListener.Request;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The meters of one backend and key type, which serve all its requests. Each counter starts at zero, so that the first
+ * timeout shows as a rise.
+ */
+final class TypeMeters implements Request {
+    private final Timer wait;
+    private final Timer hold;
+    private final Counter acquired;
+    private final Map<Refusal, Counter> refused = new EnumMap<>(Refusal.class);
+    private final Counter losses;
+    private final Counter retries;
+    private final AtomicInteger waiters = new AtomicInteger();
+    private final AtomicInteger holders = new AtomicInteger();
+
+    TypeMeters(MeterRegistry registry, String backend, String type) {
+        Tags tags = Tags.of("backend", backend, "type", type);
+        wait = Timer.builder("keylock.wait")
+                .description("From asking for a key until it is acquired or refused")
+                .tags(tags)
+                .register(registry);
+        hold = Timer.builder("keylock.hold")
+                .description("From acquiring a key until it is released, after its transaction")
+                .tags(tags)
+                .register(registry);
+        acquired = requests(registry, tags, "acquired");
+        for (Refusal reason : Refusal.values()) {
+            refused.put(reason, requests(registry, tags, reason.name().toLowerCase(Locale.ROOT)));
+        }
+        losses = Counter.builder("keylock.losses")
+                .description("Locks found lost while they were held")
+                .tags(tags)
+                .register(registry);
+        retries = Counter.builder("keylock.retries")
+                .description("Repeated runs of @KeyLocked methods")
+                .tags(tags)
+                .register(registry);
+        Gauge.builder("keylock.waiters", waiters::get)
+                .description("Threads that are asking for a key")
+                .tags(tags)
+                .register(registry);
+        Gauge.builder("keylock.holders", holders::get)
+                .description("Keys that are held")
+                .tags(tags)
+                .register(registry);
+    }
+
+    Request requested() {
+        waiters.incrementAndGet();
+        return this;
+    }
+
+    void retrying() {
+        retries.increment();
+    }
+
+    @Override
+    public void acquired(Duration waited) {
+        waiters.decrementAndGet();
+        holders.incrementAndGet();
+        acquired.increment();
+        wait.record(waited);
+    }
+
+    @Override
+    public void refused(Refusal reason, Duration waited) {
+        waiters.decrementAndGet();
+        requireNonNull(refused.get(reason)).increment();
+        wait.record(waited);
+    }
+
+    @Override
+    public void lost() {
+        losses.increment();
+    }
+
+    @Override
+    public void released(Duration held) {
+        holders.decrementAndGet();
+        hold.record(held);
+    }
+
+    private static Counter requests(MeterRegistry registry, Tags tags, String outcome) {
+        return Counter.builder("keylock.requests")
+                .description("Requests for a key, by how their wait ended")
+                .tags(tags)
+                .tag("outcome", outcome)
+                .register(registry);
+    }
+}

@@ -1,0 +1,203 @@
+package io.keylock.spring.boot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.keylock.KeyLockManager;
+import io.keylock.spring.KeyLocked;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.metrics.MetricsAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.metrics.export.simple.SimpleMetricsExportAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.observation.ObservationAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.dao.CannotAcquireLockException;
+
+class ObservabilityTest {
+    private final ApplicationContextRunner runner = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(
+                    KeyLockAutoConfiguration.class,
+                    MetricsAutoConfiguration.class,
+                    CompositeMeterRegistryAutoConfiguration.class,
+                    SimpleMetricsExportAutoConfiguration.class,
+                    ObservationAutoConfiguration.class))
+            .withPropertyValues("keylock.backend=memory");
+
+    static class Orders {
+        @KeyLocked(type = "order", key = "#id", repeatable = true)
+        public void deadlock(String id) {
+            throw new CannotAcquireLockException("deadlock");
+        }
+    }
+
+    @Test
+    void metersFollowHoldersWaitersAndOutcomes() {
+        runner.run(context -> {
+            KeyLockManager locks = context.getBean(KeyLockManager.class);
+            MeterRegistry meters = context.getBean(MeterRegistry.class);
+
+            locks.run("order:secret", () -> {
+                        assertThat(CompletableFuture.supplyAsync(
+                                                () -> locks.tryAcquire("order:secret", Duration.ofMillis(20)))
+                                        .join())
+                                .isEmpty();
+                        CompletableFuture<Void> waiter =
+                                CompletableFuture.runAsync(() -> locks.run("order:secret", () -> {}));
+                        await().until(() ->
+                                meters.get("keylock.waiters").gauge().value() == 1);
+                        assertThat(meters.get("keylock.holders").gauge().value())
+                                .isOne();
+                        return waiter;
+                    })
+                    .join();
+
+            assertThat(meters.get("keylock.holders").gauge().value()).isZero();
+            assertThat(meters.get("keylock.waiters").gauge().value()).isZero();
+            assertThat(requests(meters, "acquired")).isEqualTo(2);
+            assertThat(requests(meters, "busy")).isOne();
+            assertThat(requests(meters, "timeout")).isZero();
+            assertThat(meters.get("keylock.wait").timer().count()).isEqualTo(3);
+            assertThat(meters.get("keylock.hold").timer().totalTime(TimeUnit.MILLISECONDS))
+                    .isGreaterThan(20);
+            assertThat(meters.getMeters().stream()
+                            .map(meter -> meter.getId().getName())
+                            .filter(name -> name.startsWith("keylock"))
+                            .distinct())
+                    .containsExactlyInAnyOrder(
+                            "keylock.wait",
+                            "keylock.hold",
+                            "keylock.requests",
+                            "keylock.losses",
+                            "keylock.retries",
+                            "keylock.holders",
+                            "keylock.waiters");
+        });
+    }
+
+    @Test
+    void retriesAreCounted() {
+        runner.withBean(Orders.class).run(context -> {
+            assertThatThrownBy(() -> context.getBean(Orders.class).deadlock("1"))
+                    .isInstanceOf(CannotAcquireLockException.class);
+
+            assertThat(context.getBean(MeterRegistry.class)
+                            .get("keylock.retries")
+                            .tags("backend", "memory", "type", "order")
+                            .counter()
+                            .count())
+                    .isEqualTo(2);
+        });
+    }
+
+    @Test
+    void typesPastTheCapShareOneTag() {
+        runner.withPropertyValues("keylock.metrics.max-types=2").run(context -> {
+            for (int i = 0; i < 50; i++) {
+                context.getBean(KeyLockManager.class).run(i % 25 + ":x", () -> {});
+            }
+
+            assertThat(context.getBean(MeterRegistry.class).get("keylock.hold").timers())
+                    .extracting(timer -> timer.getId().getTag("type") + "=" + timer.count())
+                    .containsExactlyInAnyOrder("0=2", "1=2", "other=46");
+        });
+    }
+
+    @Test
+    void theWaitAndTheHoldAreSpansOfTheCurrentTrace() {
+        List<Observation.Context> spans = new CopyOnWriteArrayList<>();
+        ObservationHandler<Observation.Context> tracer = new ObservationHandler<>() {
+            @Override
+            public void onStop(Observation.Context context) {
+                spans.add(context);
+            }
+
+            @Override
+            public boolean supportsContext(Observation.Context context) {
+                return true;
+            }
+        };
+        runner.withBean(ObservationHandler.class, () -> tracer).run(context -> {
+            Observation request = Observation.createNotStarted("request", context.getBean(ObservationRegistry.class));
+            request.observe(() -> context.getBean(KeyLockManager.class).run("order:secret", () -> {}));
+
+            assertThat(spans.subList(0, 2))
+                    .allSatisfy(span -> {
+                        assertThat(span.getParentObservation()).isSameAs(request);
+                        assertThat(span.toString()).doesNotContain("secret");
+                    })
+                    .extracting(span -> span.getContextualName() + ": "
+                            + span.getLowCardinalityKeyValue("outcome").getValue())
+                    .containsExactly("keylock wait for order: acquired", "keylock hold order: released");
+        });
+    }
+
+    @Test
+    void theEndpointExistsOnlyWhenExposedAndMasksKeys() {
+        runner.run(context -> assertThat(context).doesNotHaveBean(KeyLocksEndpoint.class));
+        runner.withPropertyValues("management.endpoints.web.exposure.include=keylocks", "keylock.mask-keys=TRUE")
+                .run(context -> {
+                    KeyLocksEndpoint.Manager seen = context.getBean(KeyLockManager.class)
+                            .run("user:secret", context.getBean(KeyLocksEndpoint.class)::keyLocks)
+                            .managers()
+                            .get("keyLockManager");
+
+                    assertThat(seen.backend()).isEqualTo("memory");
+                    assertThat(seen.keys()).singleElement().satisfies(key -> {
+                        assertThat(key.key()).matches("user:#[0-9a-f]{10}");
+                        assertThat(key.holder())
+                                .isEqualTo(Thread.currentThread().getName());
+                    });
+                });
+    }
+
+    static class Misspelt {
+        @KeyLocked(type = "order", key = "#idd")
+        public void reserve(String id) {}
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aRefusedStartIsPrintedAsADescriptionAndAnAction(CapturedOutput output) {
+        assertThatThrownBy(() -> new SpringApplication(KeyLockAutoConfiguration.class, Misspelt.class)
+                        .run("--keylock.backend=memory"))
+                .isInstanceOf(RuntimeException.class);
+        assertThat(output.getAll())
+                .containsSubsequence(
+                        "FAILED TO START", "Description:", "unknown variable #idd", "Action:", "Use one of #id");
+
+        assertThatThrownBy(() -> new SpringApplication(KeyLockAutoConfiguration.class).run("--keylock.backend=mysql"))
+                .isInstanceOf(RuntimeException.class);
+        assertThat(output.getAll()).containsSubsequence("needs a DataSource bean", "Action:", "Add a pool");
+
+        assertThatThrownBy(() -> new SpringApplication(KeyLockAutoConfiguration.class).run())
+                .isInstanceOf(RuntimeException.class);
+        assertThat(output.getAll()).containsSubsequence("several KeyLock backends", "Action:", "Set keylock.backend");
+
+        assertThatThrownBy(() -> new SpringApplication(KeyLockAutoConfiguration.class)
+                        .run("--keylock.backend=memory", "--keylock.long-hold-threshold=-1s"))
+                .isInstanceOf(RuntimeException.class);
+        assertThat(output.getAll()).containsSubsequence("keylock.long-hold-threshold", "Give a time", "Action:");
+    }
+
+    private static double requests(MeterRegistry meters, String outcome) {
+        return meters.get("keylock.requests")
+                .tags("backend", "memory", "type", "order", "outcome", outcome)
+                .counter()
+                .count();
+    }
+}
