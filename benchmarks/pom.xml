@@ -41,6 +41,10 @@
     </dependency>
     <dependency>
       <groupId>io.keylock</groupId>
+      <artifactId>keylock-spring</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
       <artifactId>keylock-testkit</artifactId>
     </dependency>
     <dependency>
@@ -54,6 +58,10 @@
           <artifactId>spring-boot-starter-logging</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

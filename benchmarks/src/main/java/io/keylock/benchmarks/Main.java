@@ -1,5 +1,6 @@
 package io.keylock.benchmarks;
 
+import io.keylock.benchmarks.annotation.AnnotationSuite;
 import io.keylock.benchmarks.bulk.BulkSuite;
 import io.keylock.benchmarks.duplicates.DuplicatesSuite;
 import io.keylock.benchmarks.memory.MemorySuite;
@@ -19,6 +20,8 @@ public final class Main {
     private static final Map<String, Suite> SUITES = Map.of(
             "memory",
             new MemorySuite(),
+            "annotation",
+            new AnnotationSuite(),
             "bulk",
             new BulkSuite(),
             "mysql",
