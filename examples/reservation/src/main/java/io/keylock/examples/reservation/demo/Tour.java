@@ -73,7 +73,9 @@ class Tour {
                         "a delivery, counted once however often it is sent",
                         "/deliveries",
                         json("deliveryId", "D", "pen", 10)),
-                new Step(200, "the stock", "/stock/pen", null));
+                new Step(200, "the stock", "/stock/pen", null),
+                new Step(200, "the keys that are held now", "/actuator/keylocks", null),
+                new Step(200, "the metrics, with keylock.* once a key was locked", "/actuator/metrics", null));
     }
 
     private String json(String idField, String id, String sku, int quantity) {

@@ -2,13 +2,17 @@ package io.keylock.examples.reservation.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.KeyLock;
+import io.keylock.KeyLockManager;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 
 /** What a client of the service sees, on whichever database. */
 abstract class HttpApi {
@@ -33,6 +37,18 @@ abstract class HttpApi {
         assertThat(get("/stock/잉크/파랑").body()).contains(json("'onHand':5,'reserved':1,'available':4"));
         assertProblem(get("/stock/pen%20"), 404, "no SKU");
         assertProblem(get("/reservations/0"), 404, "no reservation");
+    }
+
+    @Test
+    void showsHeldKeysAndMetrics(@Autowired KeyLockManager locks) throws Exception {
+        try (KeyLock ignored = locks.acquire("audit:주문 1", Duration.ZERO)) {
+            assertThat(get("/actuator/keylocks").body())
+                    .contains(json("'held':1,'keys':[{'key':'audit:주문 1','holder':"), json("'waiters':0"));
+        }
+
+        assertThat(get("/actuator/metrics/keylock.hold?tag=type:audit").body())
+                .contains(json("{'statistic':'COUNT','value':1.0}"));
+        assertThat(post("/actuator/keylocks", "{}").statusCode()).isEqualTo(405);
     }
 
     @Test
