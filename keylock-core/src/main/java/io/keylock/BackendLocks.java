@@ -99,7 +99,8 @@ final class BackendLocks {
             throw loss != null ? loss : failures.lost(hold, backend.name(), null);
         }
         if (loss != null && !reported) {
-            LOG.log(Level.WARNING, "Found at release, so the call's outcome stands: " + loss.getMessage());
+            Messages.log(
+                    LOG, Level.WARNING, "Found at release, so the call's outcome stands: " + loss.getMessage(), null);
         }
     }
 
@@ -109,7 +110,7 @@ final class BackendLocks {
             try {
                 backend.close();
             } catch (RuntimeException trouble) {
-                LOG.log(Level.WARNING, "Could not close the " + backend.name() + " backend", trouble);
+                Messages.log(LOG, Level.WARNING, "Could not close the " + backend.name() + " backend", trouble);
             }
         }
     }

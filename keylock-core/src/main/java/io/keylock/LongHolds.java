@@ -51,8 +51,12 @@ final class LongHolds {
         open.removeIf(this::hasEnded);
     }
 
+    /** Whether a release is yet to be logged. A thread that has ended with its key will never release it. */
     boolean awaitsAnEnd() {
-        return !open.isEmpty();
+        // In this order, since a thread may release its keys and end between the two questions.
+        return open.stream()
+                .anyMatch(report -> report.first().thread.isAlive()
+                        || report.remaining().stream().noneMatch(this::stands));
     }
 
     private void report(Thread holder, List<Hold> candidates) {

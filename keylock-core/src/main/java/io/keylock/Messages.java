@@ -28,11 +28,11 @@ final class Messages {
         return "thread " + (name.isEmpty() ? thread.toString() : quote(name));
     }
 
-    /** For places where a failing logger would leak a lock or end the watchdog. */
+    /** For places where a failing logger would leak a lock, fail a finished call or end the watchdog. */
     static void log(System.Logger log, System.Logger.Level level, String message, @Nullable Throwable thrown) {
         try {
             log.log(level, message, thrown);
-        } catch (RuntimeException | LinkageError broken) {
+        } catch (Throwable broken) {
             // There is nowhere left to report it.
         }
     }

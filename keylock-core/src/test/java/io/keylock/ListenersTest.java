@@ -65,6 +65,23 @@ class ListenersTest {
     }
 
     @Test
+    void aLoggerThatFailsToReportOneLeaksNoLock() {
+        log.breakDown();
+        KeyLockListener failing = (backend, key) -> new Request() {
+            @Override
+            public void acquired(Duration waited) {
+                throw new IllegalStateException();
+            }
+        };
+        try (KeyLockManager locks = new InMemoryKeyLockManager(
+                KeyLockSettings.builder().listener(failing).build())) {
+            assertThat(locks.run("k", () -> 1)).isOne();
+            assertThat(locks.heldKeys()).isEmpty();
+        }
+        assertThat(log.records).hasSize(1);
+    }
+
+    @Test
     void hearsOfADeadlockAnInterruptAndAClosedManager() throws InterruptedException {
         KeyLockManager locks = new InMemoryKeyLockManager(
                 KeyLockSettings.builder().listener(recorder).build());

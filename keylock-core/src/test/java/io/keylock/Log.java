@@ -9,9 +9,21 @@ import java.util.logging.Logger;
 final class Log implements AutoCloseable {
     private final Logger logger = Logger.getLogger(KeyLockManager.class.getName());
     final List<LogRecord> records = new CopyOnWriteArrayList<>();
+    volatile Thread lastThread;
 
     Log() {
-        logger.setFilter(record -> !records.add(record));
+        logger.setFilter(record -> {
+            lastThread = Thread.currentThread();
+            return !records.add(record);
+        });
+    }
+
+    /** From now on the logger fails after taking each record. */
+    void breakDown() {
+        logger.setFilter(record -> {
+            records.add(record);
+            throw new AssertionError("a broken appender");
+        });
     }
 
     List<String> lines() {

@@ -56,6 +56,33 @@ class LongHoldsTest {
     }
 
     @Test
+    void theWatchdogOutlivesALoggerThatFails() {
+        log.breakDown();
+        try (KeyLockManager locks = new InMemoryKeyLockManager(settings.build())) {
+            locks.run("k", () -> stallUntilLogged(1));
+            stallUntilLogged(2);
+        }
+
+        assertThat(log.lines().get(1)).contains("released after");
+    }
+
+    @Test
+    void closeEndsTheWatchdogThoughADeadThreadStillHoldsAKey() throws InterruptedException {
+        KeyLockManager locks = new InMemoryKeyLockManager(settings.build());
+        Thread forgetful =
+                new Thread(() -> assertThat(locks.acquire("k", Duration.ZERO)).isNotNull());
+        forgetful.start();
+        forgetful.join();
+        stallUntilLogged(1);
+        Thread watchdog = log.lastThread;
+
+        locks.close();
+
+        await().until(() -> !watchdog.isAlive());
+        assertThat(log.lines()).singleElement().asString().contains("has ended without closing");
+    }
+
+    @Test
     void zeroTurnsItOff() {
         try (KeyLockManager locks = new InMemoryKeyLockManager(
                 settings.longHoldThreshold(Duration.ZERO).build())) {
