@@ -8,6 +8,7 @@ import io.keylock.TransactionSection;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.spring.EnableKeyLocking;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -49,12 +50,17 @@ public final class KeyLockAutoConfiguration {
 
     KeyLockAutoConfiguration() {}
 
+    @Bean
+    MicrometerListeners keyLockMicrometerListeners(ListableBeanFactory beans, KeyLockProperties properties) {
+        return new MicrometerListeners(beans, properties.metrics().maxTypes());
+    }
+
     /** A bean, so that a manager of the application's own can have the properties and the metrics too. */
     @Bean
     @ConditionalOnMissingBean
-    KeyLockSettings keyLockSettings(KeyLockProperties properties, BeanFactory beans) {
+    KeyLockSettings keyLockSettings(KeyLockProperties properties, MicrometerListeners micrometer, BeanFactory beans) {
         KeyLockSettings.Builder settings = properties.settings();
-        MicrometerListeners.addTo(settings, beans, properties.metrics().maxTypes());
+        micrometer.addTo(settings);
         beans.getBeanProvider(KeyLockListener.class).orderedStream().forEach(settings::listener);
         return settings.build();
     }
@@ -77,6 +83,6 @@ public final class KeyLockAutoConfiguration {
 
     @Bean
     ManagerLifecycle keyLockManagerLifecycle(ConfigurableApplicationContext context, KeyLockProperties properties) {
-        return new ManagerLifecycle(context, properties.shutdownTimeout());
+        return new ManagerLifecycle(context, properties.shutdownTimeout(), properties.maskKeys());
     }
 }

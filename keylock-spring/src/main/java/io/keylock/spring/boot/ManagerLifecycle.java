@@ -3,6 +3,7 @@ package io.keylock.spring.boot;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSetupException;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.commons.logging.Log;
@@ -19,16 +20,21 @@ final class ManagerLifecycle implements SmartLifecycle, ApplicationListener<Cont
 
     private final ConfigurableApplicationContext context;
     private final Duration grace;
+    private final boolean masksKeys;
     private volatile boolean running;
     private volatile boolean closing;
 
-    ManagerLifecycle(ConfigurableApplicationContext context, Duration grace) {
+    ManagerLifecycle(ConfigurableApplicationContext context, Duration grace, boolean masksKeys) {
         this.context = context;
         this.grace = grace;
+        this.masksKeys = masksKeys;
     }
 
     @Override
     public void start() {
+        if (masksKeys) {
+            managers().forEach(ManagerLifecycle::requireMasking);
+        }
         managers().forEach((name, manager) -> log.info("KeyLock bean '" + name + "' uses " + backendOf(manager)));
         running = true;
     }
@@ -80,6 +86,17 @@ final class ManagerLifecycle implements SmartLifecycle, ApplicationListener<Cont
         ConfigurableListableBeanFactory beans = context.getBeanFactory();
         return beans.containsBeanDefinition(name)
                 && !"".equals(beans.getBeanDefinition(name).getDestroyMethodName());
+    }
+
+    /** Only of KeyLock's own managers: a test double need not have settings. */
+    private static void requireMasking(String name, KeyLockManager manager) {
+        if ((manager instanceof InMemoryKeyLockManager || manager instanceof DistributedKeyLockManager)
+                && !manager.settings().maskKeys()) {
+            throw new KeyLockSetupException(
+                    "keylock.mask-keys is true, but the KeyLockManager bean '" + name
+                            + "' was built with settings that show keys.",
+                    "Pass it the auto-configured KeyLockSettings bean, or call maskKeys(true) on its own settings.");
+        }
     }
 
     private static String backendOf(KeyLockManager manager) {

@@ -1,37 +1,94 @@
 package io.keylock.spring.boot;
 
+import io.keylock.KeyLockListener;
 import io.keylock.KeyLockSettings;
 import io.keylock.spring.micrometer.KeyLockMetrics;
 import io.keylock.spring.micrometer.KeyLockObservations;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.ObservationRegistry;
-import org.springframework.beans.factory.BeanFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.util.ClassUtils;
 
 /**
- * Reports to the registries that the application has. They are looked up when the settings are made, so the order of
- * auto-configurations, whose names differ between Boot's versions, does not matter.
+ * Reports to the registries that the application has. They are fetched only when all beans are made, because their
+ * filters and handlers may depend on the manager. Nor does the order of auto-configurations matter, whose names differ
+ * between Boot's versions.
  */
-final class MicrometerListeners {
+final class MicrometerListeners implements SmartInitializingSingleton {
     private static final String METER_REGISTRY = "io.micrometer.core.instrument.MeterRegistry";
 
-    private MicrometerListeners() {}
+    private final ListableBeanFactory beans;
+    private final List<Late<?>> listeners = new ArrayList<>();
+
+    MicrometerListeners(ListableBeanFactory beans, int maxTypes) {
+        this.beans = beans;
+        if (hasMeters()) {
+            Meters.offerTo(this, maxTypes);
+        }
+        // Spring's context module depends on micrometer-observation, so that is always there.
+        offer(
+                KeyLockObservations.class,
+                ObservationRegistry.class,
+                registry -> new KeyLockObservations(registry, maxTypes));
+    }
 
     static boolean hasMeters() {
         return ClassUtils.isPresent(METER_REGISTRY, MicrometerListeners.class.getClassLoader());
     }
 
-    static void addTo(KeyLockSettings.Builder settings, BeanFactory beans, int maxTypes) {
-        if (hasMeters()) {
-            Meters.addTo(settings, beans, maxTypes);
+    /** Adds nothing without a registry, which leaves the manager its tuned path. */
+    void addTo(KeyLockSettings.Builder settings) {
+        listeners.forEach(settings::listener);
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        listeners.forEach(listener -> listener.connect(beans));
+    }
+
+    private <R, L extends KeyLockListener> void offer(Class<L> kind, Class<R> registry, Function<R, L> create) {
+        if (hasBean(registry) && !hasBean(kind)) {
+            listeners.add(new Late<>(registry, create));
         }
-        // Spring's context module depends on micrometer-observation, so that is always there.
-        if (beans.getBeanProvider(KeyLockObservations.class).stream().findAny().isEmpty()) {
-            beans.getBeanProvider(ObservationRegistry.class)
-                    .ifUnique(registry -> settings.listener(new KeyLockObservations(registry, maxTypes)));
+    }
+
+    private boolean hasBean(Class<?> type) {
+        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type).length > 0;
+    }
+
+    /** Deaf until it is connected. A request stays with the listener that heard it begin, so gauges balance. */
+    private static final class Late<R> implements KeyLockListener {
+        private static final Request UNHEARD = new Request() {};
+
+        private final Class<R> registry;
+        private final Function<R, ? extends KeyLockListener> create;
+        private volatile KeyLockListener target = (backend, key) -> UNHEARD;
+
+        Late(Class<R> registry, Function<R, ? extends KeyLockListener> create) {
+            this.registry = registry;
+            this.create = create;
+        }
+
+        void connect(ListableBeanFactory beans) {
+            beans.getBeanProvider(registry).ifUnique(found -> target = create.apply(found));
+        }
+
+        @Override
+        public Request requested(String backend, String key) {
+            return target.requested(backend, key);
+        }
+
+        @Override
+        public void retrying(String backend, String type, Throwable failure) {
+            target.retrying(backend, type, failure);
         }
     }
 
@@ -45,11 +102,9 @@ final class MicrometerListeners {
                     id.getName().startsWith("keylock.waiting") || id.getName().startsWith("keylock.holding"));
         }
 
-        static void addTo(KeyLockSettings.Builder settings, BeanFactory beans, int maxTypes) {
-            if (beans.getBeanProvider(KeyLockMetrics.class).stream().findAny().isEmpty()) {
-                beans.getBeanProvider(MeterRegistry.class)
-                        .ifUnique(registry -> settings.listener(new KeyLockMetrics(registry, maxTypes)));
-            }
+        static void offerTo(MicrometerListeners listeners, int maxTypes) {
+            listeners.offer(
+                    KeyLockMetrics.class, MeterRegistry.class, registry -> new KeyLockMetrics(registry, maxTypes));
         }
     }
 }

@@ -4,11 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.keylock.KeyLockSetupException;
 import io.keylock.spring.KeyLocked;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationPredicate;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +33,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 import org.springframework.dao.CannotAcquireLockException;
 
 class ObservabilityTest {
@@ -163,6 +171,50 @@ class ObservabilityTest {
                                 .isEqualTo(Thread.currentThread().getName());
                     });
                 });
+    }
+
+    static class NeedTheManager {
+        @Bean
+        MeterFilter backendTag(KeyLockManager locks) {
+            return MeterFilter.commonTags(Tags.of("locks", locks.backendName()));
+        }
+
+        @Bean
+        MeterBinder heldKeys(KeyLockManager locks) {
+            return meters ->
+                    Gauge.builder("held", () -> locks.heldKeys().size()).register(meters);
+        }
+
+        @Bean
+        ObservationPredicate notUnderMaintenance(KeyLockManager locks) {
+            return (name, context) -> !locks.isHeldByCurrentThread("maintenance:");
+        }
+    }
+
+    @Test
+    void whatTheRegistriesAreMadeOfMayDependOnTheManager() {
+        runner.withUserConfiguration(NeedTheManager.class).run(context -> {
+            MeterRegistry meters = context.getBean(MeterRegistry.class);
+
+            context.getBean(KeyLockManager.class)
+                    .run(
+                            "order:1",
+                            () -> assertThat(meters.get("held").gauge().value()).isOne());
+
+            assertThat(meters.get("keylock.hold").tag("locks", "memory").timer().count())
+                    .isOne();
+        });
+    }
+
+    @Test
+    void aManagerThatWouldShowKeysDespiteTheSettingStopsTheStart() {
+        runner.withPropertyValues("keylock.mask-keys=true")
+                .withBean("own", KeyLockManager.class, InMemoryKeyLockManager::new)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .rootCause()
+                        .isInstanceOf(KeyLockSetupException.class)
+                        .hasMessageContainingAll("keylock.mask-keys", "'own'", "KeyLockSettings"));
     }
 
     static class Misspelt {
