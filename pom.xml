@@ -19,6 +19,7 @@
     <module>keylock-redis</module>
     <module>keylock-spring</module>
     <module>benchmarks</module>
+    <module>torture</module>
     <module>examples/servers</module>
     <module>examples/reservation</module>
     <module>examples/nightly-sync</module>

@@ -1,0 +1,131 @@
+package io.keylock.torture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keylock.torture.client.Client;
+import io.keylock.torture.client.Outcome;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** One life of a {@link Client}'s JVM. Signals go through its handle, which leaves its log readable to the end. */
+final class ClientProcess {
+    private final int number;
+    private final Journal journal;
+    private final Process process;
+    private final Thread reader = new Thread(this::read, "torture-log-reader");
+
+    /** Cleared by a fault, and set by the next acknowledged transfer. */
+    volatile boolean progressed;
+
+    volatile boolean resting;
+    private volatile boolean started;
+    private volatile boolean closed;
+
+    private ClientProcess(int number, Journal journal, Process process) {
+        this.number = number;
+        this.journal = journal;
+        this.process = process;
+    }
+
+    static ClientProcess start(int number, Map<String, String> settings, Journal journal, Path errors)
+            throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx128m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+DisplayVMOutputToStderr",
+                "-XX:-UsePerfData",
+                "-Dnumber=" + number));
+        settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Client.class.getName()));
+        Process process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.appendTo(errors.toFile()))
+                .start();
+        ClientProcess client = new ClientProcess(number, journal, process);
+        client.reader.setDaemon(true);
+        client.reader.start();
+        return client;
+    }
+
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
+    boolean hasStarted() {
+        return started;
+    }
+
+    void tell(String command) throws IOException {
+        process.getOutputStream().write((command + "\n").getBytes(UTF_8));
+        process.getOutputStream().flush();
+    }
+
+    void pause(long millis) throws IOException, InterruptedException {
+        signal("STOP");
+        try {
+            Thread.sleep(millis);
+        } finally {
+            signal("CONT");
+        }
+    }
+
+    void kill() throws InterruptedException {
+        if (process.isAlive()) {
+            journal.killed.add(number);
+            process.toHandle().destroyForcibly();
+        }
+        process.waitFor();
+        reader.join();
+    }
+
+    void shutDown() throws InterruptedException {
+        process.toHandle().destroy();
+        boolean ended = process.waitFor(2 * Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        kill();
+        if (!ended || !closed) {
+            journal.leftBehind.add("client " + number + ": a shutdown that did not end in order");
+        }
+    }
+
+    private void signal(String name) throws IOException, InterruptedException {
+        if (!process.isAlive()
+                || new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                                .start()
+                                .waitFor()
+                        != 0) {
+            throw new IOException("Could not send " + name + " to client " + number);
+        }
+    }
+
+    private void read() {
+        try (BufferedReader log = process.inputReader(UTF_8)) {
+            log.lines().forEach(this::note);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private void note(String line) {
+        started = true;
+        String[] words = line.split(" ", 2);
+        switch (words[0]) {
+            case Client.REST -> resting = true;
+            case Client.CLOSED -> closed = true;
+            case Client.LEFT -> journal.leftBehind.add("client " + number + ": " + words[1]);
+            default -> {
+                Outcome outcome = Outcome.valueOf(words[0]);
+                journal.add(Long.parseLong(words[1]), outcome);
+                if (outcome == Outcome.ACKNOWLEDGED) {
+                    progressed = true;
+                }
+            }
+        }
+    }
+}

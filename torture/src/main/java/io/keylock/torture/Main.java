@@ -1,0 +1,63 @@
+package io.keylock.torture;
+
+import io.keylock.torture.client.Subject;
+import io.keylock.torture.virtual.VirtualThreads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** The command line of {@code torture/run}, whose usage text describes it. */
+public final class Main {
+
+    private Main() {}
+
+    public static void main(String[] args) throws Exception {
+        if (args.length == 1 && args[0].equalsIgnoreCase("virtual-threads")) {
+            System.exit(VirtualThreads.run(System.out) ? 0 : 1);
+        }
+        Plan plan;
+        try {
+            plan = parse(args);
+        } catch (IllegalArgumentException refused) {
+            System.err.println("torture/run: " + refused.getMessage() + " See torture/run --help.");
+            System.exit(2);
+            return;
+        }
+        Verdict verdict = Torture.run(plan, Path.of("logs"), System.out);
+        System.out.print(verdict.text());
+        System.exit(verdict.passed() ? 0 : 1);
+    }
+
+    static Plan parse(String... args) {
+        String name = args.length == 0 ? "" : args[0];
+        Subject subject = Arrays.stream(Subject.values())
+                .filter(each -> each.toString().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "'" + name + "' is none of " + Arrays.toString(Subject.values()) + "."));
+        Map<String, Integer> options =
+                new HashMap<>(Map.of("--faults", 1_000, "--transfers", 200_000, "--seed", 1, "--minutes", 40));
+        for (int i = 1; i < args.length; i++) {
+            String[] given = args[i].split("=", 2);
+            String option = given[0].toLowerCase(Locale.ROOT);
+            if (!options.containsKey(option)) {
+                throw new IllegalArgumentException("There is no option '" + given[0] + "'.");
+            }
+            String value = given.length == 2 ? given[1] : ++i < args.length ? args[i] : "";
+            if (!value.matches("[0-9]{1,7}")) {
+                throw new IllegalArgumentException(
+                        option + " takes a whole number from 0 to 9999999, but got '" + value + "'.");
+            }
+            options.put(option, Integer.valueOf(value));
+        }
+        return new Plan(
+                subject,
+                options.getOrDefault("--faults", 0),
+                options.getOrDefault("--transfers", 0),
+                options.getOrDefault("--seed", 0),
+                Duration.ofMinutes(options.getOrDefault("--minutes", 0)));
+    }
+}

@@ -1,0 +1,158 @@
+package io.keylock.torture.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
+import io.keylock.jdbc.PinningDataSource;
+import io.keylock.mysql.MySqlLockBackend;
+import io.keylock.redis.RedisLockBackend;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RedissonClient;
+
+/**
+ * Transfers on four threads until it is told to rest or is ended. Its settings are system properties, and its commands
+ * lines of its input. Its output is its log: an {@link Outcome} and an id for each transfer, and the words below.
+ */
+public final class Client {
+    public static final int ACCOUNTS = 40;
+    public static final Duration LEASE = Duration.ofSeconds(1);
+
+    public static final String INTERRUPT = "INTERRUPT";
+    /** A command, and the answer once no transfer runs. */
+    public static final String REST = "REST";
+    /** Begins a line that says what was left behind. */
+    public static final String LEFT = "LEFT";
+    /** The last line of an orderly shutdown. */
+    public static final String CLOSED = "CLOSED";
+
+    private static final Duration GRACE = Duration.ofSeconds(20);
+
+    private final HikariDataSource pool;
+    private final @Nullable RedissonClient redisson;
+    private final Locks locks;
+    private final Bank bank;
+    private final AtomicLong ids;
+    private final List<Thread> tellers = new ArrayList<>();
+    private volatile boolean resting;
+
+    private Client(Properties settings) {
+        Subject subject = Subject.valueOf(settings.getProperty("subject"));
+        pool = Connections.pool(settings);
+        redisson = subject.usesRedis() ? Connections.redisson(settings) : null;
+        DataSource dataSource = subject == Subject.MYSQL ? new PinningDataSource(pool) : pool;
+        locks = switch (subject) {
+            case MYSQL -> new KeyLocks(MySqlLockBackend.builder(dataSource).build(), false);
+            case REDIS_FENCED, REDIS ->
+                new KeyLocks(
+                        RedisLockBackend.builder(requireNonNull(redisson))
+                                .lease(LEASE)
+                                .build(),
+                        subject == Subject.REDIS_FENCED);
+            case NO_LOCK -> (keys, work) -> work.run();
+            case RLOCK -> new RedissonLocks(requireNonNull(redisson));
+            case GET_LOCK -> new SecondConnectionLocks(pool);
+        };
+        bank = new Bank(locks, dataSource);
+        ids = new AtomicLong(Long.parseLong(settings.getProperty("number")) << 32);
+        SplittableRandom seeds = new SplittableRandom(Long.parseLong(settings.getProperty("seed")) + ids.get());
+        for (int i = 0; i < 4; i++) {
+            SplittableRandom random = seeds.split();
+            tellers.add(new Thread(() -> work(random), "teller-" + i));
+        }
+    }
+
+    /** Which client made a transfer. */
+    public static int numberOf(long transferId) {
+        return (int) (transferId >> 32);
+    }
+
+    public static void main(String[] args) throws IOException {
+        try {
+            Client client = new Client(System.getProperties());
+            Runtime.getRuntime().addShutdownHook(new Thread(client::shutDown));
+            client.tellers.forEach(Thread::start);
+            BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+            for (String command = commands.readLine(); command != null; command = commands.readLine()) {
+                if (command.equals(INTERRUPT)) {
+                    client.interrupt();
+                } else {
+                    client.rest();
+                    System.out.println(REST);
+                }
+            }
+        } catch (RuntimeException failure) {
+            System.getLogger(Client.class.getName()).log(System.Logger.Level.ERROR, "Could not start", failure);
+        }
+        // The input ends when the torture has, however that came about.
+        Runtime.getRuntime().halt(1);
+    }
+
+    private void work(SplittableRandom random) {
+        while (!resting) {
+            Thread.interrupted();
+            int from = random.nextInt(ACCOUNTS);
+            int to = (from + random.nextInt(1, ACCOUNTS)) % ACCOUNTS;
+            long id = ids.incrementAndGet();
+            Outcome outcome = bank.transfer(id, from, to, random.nextLong(1, 1_000_000));
+            System.out.println(outcome + " " + id);
+            if (outcome != Outcome.ACKNOWLEDGED) {
+                LockSupport.parkNanos(5_000_000);
+            }
+        }
+    }
+
+    private void interrupt() {
+        for (int i = 0; i < 40; i++) {
+            tellers.get(i % tellers.size()).interrupt();
+            LockSupport.parkNanos(700_000);
+        }
+    }
+
+    private void rest() {
+        resting = true;
+        expect("a transfer that does not end", () -> tellers.stream().noneMatch(Thread::isAlive));
+        HikariPoolMXBean state = pool.getHikariPoolMXBean();
+        expect("a borrowed connection", () -> state == null || state.getActiveConnections() == 0);
+    }
+
+    private void shutDown() {
+        if (!locks.close(GRACE)) {
+            System.out.println(LEFT + " a held key");
+        }
+        rest();
+        expect(
+                "a thread of KeyLock's",
+                () -> Thread.getAllStackTraces().keySet().stream()
+                        .noneMatch(thread -> thread.getName().startsWith("keylock-")));
+        System.out.println(CLOSED);
+        if (redisson != null) {
+            redisson.shutdown();
+        }
+        pool.close();
+    }
+
+    private static void expect(String otherwiseLeft, BooleanSupplier condition) {
+        long start = System.nanoTime();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - start > GRACE.toNanos()) {
+                System.out.println(LEFT + " " + otherwiseLeft);
+                return;
+            }
+            LockSupport.parkNanos(10_000_000);
+        }
+    }
+}

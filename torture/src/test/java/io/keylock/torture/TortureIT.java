@@ -1,0 +1,42 @@
+package io.keylock.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** A short run that meets every kind of fault. */
+class TortureIT {
+
+    @Test
+    void mySqlKeepsEveryPromise() throws Exception {
+        Verdict verdict = run("mysql --faults 25 --transfers 3000");
+
+        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
+    }
+
+    @Test
+    void redisWithTheFencingRecipeKeepsEveryPromise() throws Exception {
+        Verdict verdict = run("redis-fenced --faults 16 --transfers 2000");
+
+        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertThat(verdict.injected()).hasSize(Fault.values().length);
+    }
+
+    @Test
+    void withNoLockItFails() throws Exception {
+        Verdict verdict = run("no-lock --faults 0 --transfers 300");
+
+        assertThat(verdict.passed()).isFalse();
+        assertThat(verdict.audit().lostUpdates()).isPositive();
+        assertThat(verdict.audit().wrongBalances()).isPositive();
+    }
+
+    private static Verdict run(String command) throws Exception {
+        Verdict verdict =
+                Torture.run(Main.parse((command + " --minutes 3").split(" ")), Path.of("target", "logs"), System.out);
+        System.out.print(verdict.text());
+        return verdict;
+    }
+}
