@@ -56,6 +56,12 @@
       <artifactId>keylock-redis</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The agent brings it. On the class path it would make Boot turn on every @Aspect and Advisor bean. -->
+    <dependency>
+      <groupId>org.aspectj</groupId>
+      <artifactId>aspectjweaver</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Looked into only where the application has them. -->
     <dependency>
       <groupId>org.springframework</groupId>
@@ -101,6 +107,16 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-aspects</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- Only for the result types that start-up must refuse. -->

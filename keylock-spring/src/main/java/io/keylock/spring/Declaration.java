@@ -23,19 +23,25 @@ import org.springframework.core.annotation.MergedAnnotations;
  * @param method the method that runs
  * @param annotated the method that carries the annotation: that one, or one that it overrides or implements
  * @param attributes the annotation, with the overrides of a composed annotation applied
+ * @param woven whether {@link KeyLockedAspect} is in the method that runs
  */
-record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocked attributes) {
+record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocked attributes, boolean woven) {
 
     /** Every locked method of a class. Where a method is annotated at several levels, the nearest counts. */
     static Collection<Declaration> allOf(Class<?> beanClass) {
         Map<Method, Declaration> found = new LinkedHashMap<>();
         for (Class<?> type : hierarchy(beanClass)) {
+            if (!AnnotationUtils.isCandidateClass(type, KeyLocked.class)) {
+                continue;
+            }
             refuseOnType(type);
             for (Method annotated : declaredMethods(type)) {
                 KeyLocked attributes = annotated.isSynthetic() ? null : attributesOn(annotated);
                 if (attributes != null) {
                     Method method = AopUtils.getMostSpecificMethod(annotated, beanClass);
-                    found.merge(method, new Declaration(beanClass, method, annotated, attributes), Declaration::nearer);
+                    Declaration declaration =
+                            new Declaration(beanClass, method, annotated, attributes, isWoven(method));
+                    found.merge(method, declaration, Declaration::nearer);
                 }
             }
         }
@@ -64,13 +70,12 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
     }
 
     /** The classes from the bottom up, then their interfaces. */
-    private static Set<Class<?>> hierarchy(Class<?> beanClass) {
+    static Set<Class<?>> hierarchy(Class<?> beanClass) {
         Set<Class<?>> types = new LinkedHashSet<>();
         for (Class<?> type = beanClass; type != null; type = type.getSuperclass()) {
             types.add(type);
         }
         List.copyOf(types).forEach(type -> addInterfaces(type, types));
-        types.removeIf(type -> !AnnotationUtils.isCandidateClass(type, KeyLocked.class));
         return types;
     }
 
@@ -82,13 +87,20 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
         }
     }
 
-    private static Method[] declaredMethods(Class<?> type) {
+    static Method[] declaredMethods(Class<?> type) {
         try {
             return type.getDeclaredMethods();
         } catch (NoClassDefFoundError optionalDependency) {
             // Spring cannot make or proxy such a bean either, and says so if it is ever asked to.
             return new Method[0];
         }
+    }
+
+    /** The mark could outlive an aspect that the application excludes, so the weaver must have moved the body too. */
+    private static boolean isWoven(Method method) {
+        return method.isAnnotationPresent(Woven.class)
+                && Arrays.stream(declaredMethods(method.getDeclaringClass()))
+                        .anyMatch(body -> body.getName().startsWith(method.getName() + "_aroundBody"));
     }
 
     private static @Nullable KeyLocked attributesOn(Method method) {

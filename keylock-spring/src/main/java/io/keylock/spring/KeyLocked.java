@@ -16,7 +16,8 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>The lock is taken outside {@code @Transactional} and {@code @Cacheable}, and inside {@code @Async}. It is taken by
- * the bean's proxy, so <b>a call through {@code this} takes no lock</b>.
+ * the bean's proxy, so <b>a call through {@code this} takes no lock</b>, unless {@link KeyLockedAspect} is woven in.
+ * Start-up warns of such calls.
  *
  * <p><b>The method may run again</b> after a deadlock rolled its transaction back, and its effects outside the
  * transaction, such as an HTTP call, then happen again. See {@link #maxAttempts}.

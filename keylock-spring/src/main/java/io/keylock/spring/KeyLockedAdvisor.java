@@ -1,6 +1,7 @@
 package io.keylock.spring;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -25,7 +26,8 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
         StaticMethodMatcherPointcut locked = new StaticMethodMatcherPointcut() {
             @Override
             public boolean matches(Method method, Class<?> targetClass) {
-                return methods.find(method, targetClass) != null;
+                // A private method is the aspect's alone, and no reason to proxy its bean.
+                return !Modifier.isPrivate(method.getModifiers()) && methods.find(method, targetClass) != null;
             }
         };
         locked.setClassFilter(type -> !methods.of(type).isEmpty());
@@ -57,7 +59,11 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
         }
         // A second proceed() on one invocation would pass over the inner advice, and so run with no transaction.
         ProxyMethodInvocation rest = (ProxyMethodInvocation) invocation;
+        LockedMethod.Body body = () -> rest.invocableClone().proceed();
+        Declaration declaration = locked.declaration();
         return locked.call(
-                target, invocation.getArguments(), () -> rest.invocableClone().proceed());
+                target,
+                invocation.getArguments(),
+                declaration.woven() ? WovenCalls.alreadyLocked(target, declaration.method(), body) : body);
     }
 }

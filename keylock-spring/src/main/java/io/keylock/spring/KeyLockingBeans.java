@@ -35,6 +35,12 @@ final class KeyLockingBeans {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static WovenBeans keyLockedWovenBeans(LockedMethods methods) {
+        return new WovenBeans(methods);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static TransactionListening keyLockTransactionListening(ConfigurableListableBeanFactory beans) {
         return new TransactionListening(beans);
     }

@@ -23,8 +23,14 @@ final class ProxyRules {
     static void requireInterceptable(Declaration declaration) {
         Method method = declaration.method();
         int modifiers = method.getModifiers();
+        if (Modifier.isPrivate(modifiers) && declaration.woven()) {
+            return;
+        }
         if (Modifier.isPrivate(modifiers)) {
-            throw unreachable(declaration, "is private", "Make it public, and call it from another bean.");
+            throw unreachable(
+                    declaration,
+                    "is private",
+                    "Make it public, and call it from another bean. Or weave its class with KeyLockedAspect.");
         }
         if (Modifier.isStatic(modifiers)) {
             throw unreachable(declaration, "is static", "Make it an instance method of a bean.");
@@ -51,6 +57,9 @@ final class ProxyRules {
 
     /** Goes by the chain that was built, not by order values, so ties and proxies around proxies count too. */
     static void requireLockOutsideTransaction(Declaration declaration, Object bean) {
+        if (Modifier.isPrivate(declaration.method().getModifiers())) {
+            return;
+        }
         boolean inTransaction = false;
         for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
             for (Advisor advisor : proxy.getAdvisors()) {
@@ -72,7 +81,8 @@ final class ProxyRules {
     }
 
     private static void requireExposed(Declaration declaration, Advised proxy) {
-        if (AopUtils.isJdkDynamicProxy(proxy)
+        if (!declaration.woven()
+                && AopUtils.isJdkDynamicProxy(proxy)
                 && Arrays.stream(proxy.getProxiedInterfaces())
                         .flatMap(type -> Arrays.stream(type.getMethods()))
                         .map(method -> AopUtils.getMostSpecificMethod(method, declaration.beanClass()))

@@ -18,6 +18,7 @@ import org.springframework.core.Ordered;
 final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleton, Ordered {
     private final ConfigurableListableBeanFactory beans;
     private final LockedMethods methods;
+    private final SelfCallWarnings selfCalls;
 
     /** By bean name, for the checks that need the finished context. */
     private final Map<String, Collection<LockedMethod>> seen = new ConcurrentHashMap<>();
@@ -27,6 +28,7 @@ final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleto
     StartUpCheck(ConfigurableListableBeanFactory beans, LockedMethods methods) {
         this.beans = beans;
         this.methods = methods;
+        this.selfCalls = new SelfCallWarnings(methods);
     }
 
     @Override
@@ -70,6 +72,7 @@ final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleto
     private void check(Collection<LockedMethod> locked, @Nullable Object bean) {
         for (LockedMethod method : locked) {
             ProxyRules.requireInterceptable(method.declaration());
+            selfCalls.check(method.declaration().beanClass());
             if (bean != null) {
                 ProxyRules.requireLockOutsideTransaction(method.declaration(), bean);
             }

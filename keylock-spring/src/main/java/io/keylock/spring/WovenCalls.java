@@ -1,0 +1,82 @@
+package io.keylock.spring;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.lang.reflect.Method;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.SpringProxy;
+
+/**
+ * Decides which executions of a woven method the aspect locks: those that no proxy has.
+ *
+ * <p>A call from outside stays the proxy's, because woven advice is inside a proxy's transaction. The proxy leaves a
+ * pass on the thread for the one execution that its call leads to. The pass is withdrawn while the method runs, so that
+ * a recursive call takes its own key, and is back afterwards for advice that proceeds more than once.
+ */
+final class WovenCalls {
+    private static final Logger LOG = System.getLogger(KeyLocked.class.getName());
+    private static final ThreadLocal<@Nullable Pass> PASS = new ThreadLocal<>();
+    private static final ClassValue<AtomicBoolean> WARNED = new ClassValue<>() {
+        @Override
+        protected AtomicBoolean computeValue(Class<?> type) {
+            return new AtomicBoolean();
+        }
+    };
+
+    private WovenCalls() {}
+
+    /** The rest of a proxy's call, which the aspect is to let through. */
+    static LockedMethod.Body alreadyLocked(@Nullable Object target, Method method, LockedMethod.Body rest) {
+        Pass pass = new Pass(target, method);
+        return () -> runWith(pass, rest);
+    }
+
+    static @Nullable Object execute(Object target, Method method, @Nullable Object[] arguments, LockedMethod.Body body)
+            throws Throwable {
+        Pass pass = PASS.get();
+        if (pass != null && pass.admits(target, method)) {
+            return runWith(null, body);
+        }
+        LockedMethods context = WovenBeans.contextOf(target);
+        if (context == null) {
+            warnOfStranger(target.getClass());
+            return body.run();
+        }
+        LockedMethod locked = context.find(method, target.getClass());
+        // An overridden method is reached only through super. The lock is the override's, as under a proxy.
+        return locked != null && locked.declaration().method().equals(method)
+                ? locked.call(target, arguments, body)
+                : body.run();
+    }
+
+    private static @Nullable Object runWith(@Nullable Pass pass, LockedMethod.Body body) throws Throwable {
+        Pass outer = PASS.get();
+        PASS.set(pass);
+        try {
+            return body.run();
+        } finally {
+            PASS.set(outer);
+        }
+    }
+
+    /** No failure: a unit test makes its object with {@code new}, and must pass with the agent as without. */
+    private static void warnOfStranger(Class<?> type) {
+        if (!WARNED.get(type).getAndSet(true)
+                && Declaration.allOf(type).stream().anyMatch(Declaration::woven)) {
+            LOG.log(
+                    Level.WARNING,
+                    "A @KeyLocked method of " + type.getName() + " runs with no lock, because the object is not, or"
+                            + " not yet, a bean of a context with key locking. Let Spring create it, and call it after"
+                            + " its constructor.");
+        }
+    }
+
+    private record Pass(@Nullable Object target, Method method) {
+        /** Where the target is a further proxy, the object that runs the method is not known beforehand. */
+        @SuppressWarnings("ReferenceEquality")
+        boolean admits(Object running, Method executed) {
+            return method.equals(executed) && (target == running || target instanceof SpringProxy);
+        }
+    }
+}
