@@ -10,10 +10,13 @@ import io.keylock.benchmarks.report.Figure;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
 import io.keylock.benchmarks.report.Suite;
+import io.keylock.jdbc.bulk.BulkInsertSafeExecutor;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Times one transaction of many rows, some of them bad. The ways take turns, and the median round counts. */
 public final class BulkSuite implements Suite {
@@ -23,10 +26,14 @@ public final class BulkSuite implements Suite {
     private static final String PLAIN = "plain-batch";
     private static final int ROWS = 10_000;
 
+    /** Its warnings are still put together, but would bury the report. A logger keeps its level only while it is held. */
+    private static final Logger SKIPS = Logger.getLogger(BulkInsertSafeExecutor.class.getName());
+
     private record Way(String subject, Consumer<List<Row>> insert) {}
 
     @Override
     public void run(Plan plan, Report report) throws SQLException {
+        SKIPS.setLevel(Level.SEVERE);
         try (Database database = new Database()) {
             Inserts inserts = new Inserts(database.newPool(1, "&rewriteBatchedStatements=true"));
             Way keyLock = new Way(KEYLOCK, inserts::keyLock);

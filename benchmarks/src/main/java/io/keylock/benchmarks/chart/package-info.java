@@ -1,0 +1,5 @@
+/** Draws the manual's chart from the suites' figures. */
+@NullMarked
+package io.keylock.benchmarks.chart;
+
+import org.jspecify.annotations.NullMarked;
