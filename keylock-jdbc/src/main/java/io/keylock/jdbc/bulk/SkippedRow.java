@@ -33,7 +33,7 @@ public final class SkippedRow {
     }
 
     /** The column or constraint that refused it, where the database names one in English. */
-    public Optional<String> cause() {
+    public Optional<String> refusedBy() {
         return Optional.ofNullable(violation.subject());
     }
 
@@ -45,6 +45,6 @@ public final class SkippedRow {
     @Override
     public String toString() {
         return "row " + index + " (key " + maskedKey + "): " + reason().name().toLowerCase(Locale.ROOT)
-                + cause().map(name -> " in " + name).orElse("");
+                + refusedBy().map(name -> " in " + name).orElse("");
     }
 }

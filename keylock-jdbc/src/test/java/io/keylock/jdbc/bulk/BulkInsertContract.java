@@ -49,6 +49,7 @@ abstract class BulkInsertContract extends BulkScenario {
         assertThat(result.insertedCount()).isEqualTo(table().size()).isEqualTo(2);
         assertThat(result.skippedRows()).extracting(SkippedRow::reason).containsExactly(SkipReason.values());
         assertThat(result.skippedRows()).allMatch(skipped -> skipped.row() == rows.get(skipped.index()));
+        assertThat(result.skippedRows().get(0).refusedBy().orElseThrow()).isEqualToIgnoringCase("name");
         assertThat(result.skippedSamples()).hasSize(5);
         assertThat(result.skippedSamples().get(0)).isEqualToIgnoringCase("row 1 (key ***81): null in name");
         assertThat(result + " " + result.skippedRows())
