@@ -2,9 +2,11 @@ package io.keylock.jdbc;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -35,11 +37,13 @@ public final class DeadlockRetry {
     private final int maxAttempts;
     private final List<Class<? extends Throwable>> retryFor;
     private final boolean repeatable;
+    private final List<Consumer<Throwable>> listeners;
 
     private DeadlockRetry(Builder builder) {
         this.maxAttempts = builder.maxAttempts;
         this.retryFor = builder.retryFor;
         this.repeatable = builder.repeatable;
+        this.listeners = List.copyOf(builder.listeners);
     }
 
     /** Starts from three attempts. */
@@ -89,15 +93,28 @@ public final class DeadlockRetry {
                 if (!mayRepeat(work, attempt, failure) || !pauseAfter(number)) {
                     throw failure;
                 }
-                // The type alone: a driver's message may quote a row.
-                LOG.log(
-                        Level.INFO,
-                        "Starting attempt " + (number + 1) + " of " + maxAttempts + " after "
-                                + failure.getClass().getName());
+                report(number + 1, failure);
                 work.retrying(failure);
             }
         }
         return work.attempt();
+    }
+
+    /** Logs types alone: a driver's message may quote a row. */
+    private void report(int attempt, Throwable failure) {
+        LOG.log(
+                Level.INFO,
+                "Starting attempt " + attempt + " of " + maxAttempts + " after "
+                        + failure.getClass().getName());
+        for (Consumer<Throwable> listener : listeners) {
+            try {
+                listener.accept(failure);
+            } catch (RuntimeException thrown) {
+                LOG.log(
+                        Level.WARNING,
+                        "A listener for retries threw " + thrown.getClass().getName());
+            }
+        }
     }
 
     private boolean mayRepeat(Work<?, ?> work, Attempt attempt, Throwable failure) {
@@ -152,6 +169,7 @@ public final class DeadlockRetry {
         private int maxAttempts = 3;
         private List<Class<? extends Throwable>> retryFor = List.of();
         private boolean repeatable;
+        private final List<Consumer<Throwable>> listeners = new ArrayList<>();
 
         private Builder() {}
 
@@ -175,6 +193,15 @@ public final class DeadlockRetry {
         /** Declares the work safe to repeat whatever an attempt committed. */
         public Builder repeatable(boolean repeatable) {
             this.repeatable = repeatable;
+            return this;
+        }
+
+        /**
+         * Adds a listener that is given the failure just before each repeat, for metrics. An exception from it is logged
+         * and otherwise ignored. A {@link io.keylock.KeyLockListener} hears only of the retries of {@code @KeyLocked}.
+         */
+        public Builder onRetry(Consumer<Throwable> listener) {
+            listeners.add(Objects.requireNonNull(listener, "listener"));
             return this;
         }
 

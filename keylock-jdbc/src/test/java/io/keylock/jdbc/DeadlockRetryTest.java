@@ -9,6 +9,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -75,6 +77,23 @@ class DeadlockRetryTest extends TransactionScenario {
     void givesUpWithTheLastFailureUnwrapped(Access access) {
         open(new Database(access));
         assertThat(attemptsOf(retry, this::deadlockInTransaction)).isEqualTo(3);
+    }
+
+    @Test
+    void tellsItsListenersOfEachRepeatEvenIfOneThrows() {
+        open(new Database(Access.JDBC));
+        List<Throwable> heard = new ArrayList<>();
+        DeadlockRetry reported = DeadlockRetry.builder()
+                .onRetry(failure -> {
+                    throw new UnsupportedOperationException();
+                })
+                .onRetry(heard::add)
+                .build();
+
+        assertThatThrownBy(() -> transactions.withRetry(reported).run(this::fail))
+                .isSameAs(deadlock);
+
+        assertThat(heard).containsExactly(deadlock, deadlock);
     }
 
     @ParameterizedTest
