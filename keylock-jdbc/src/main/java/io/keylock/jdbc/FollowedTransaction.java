@@ -5,9 +5,7 @@ import io.keylock.spi.TransactionScope.Participant;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -15,7 +13,6 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /**
  * One Spring transaction of this thread, and the keys that are kept for it. A thread's transactions form a stack.
@@ -111,15 +108,6 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
         return manager instanceof ResourceTransactionManager resources ? resources.getResourceFactory() : manager;
     }
 
-    /** Flushes, then lets every key that the commit depends on object to it. */
-    static void checkKeys(@Nullable FollowedTransaction transaction, Runnable flush, boolean flushAnyway) {
-        if (flushAnyway || !checking(transaction).isEmpty()) {
-            flush.run();
-            // Collected again, since entity callbacks may have taken keys.
-            checking(transaction).forEach(Participant::beforeCommit);
-        }
-    }
-
     boolean holdsResource() {
         holdsResource = holdsResource || BoundResources.areTransactional();
         return holdsResource;
@@ -129,6 +117,10 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
     @Nullable
     Connection connection() {
         return BoundResources.connectionOf(bound);
+    }
+
+    List<Participant> enlisted() {
+        return enlisted;
     }
 
     void markCommitSent() {
@@ -180,7 +172,7 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
     public void beforeCommit(boolean readOnly) {
         // The listener checks later, after every other synchronization. Without it this is the last chance.
         if (origin == null) {
-            checkKeys(this, () -> flushUnless(readOnly), false);
+            CommitCheck.runUnannounced(this, readOnly);
         }
     }
 
@@ -248,21 +240,5 @@ final class FollowedTransaction implements TransactionSynchronization, Transacti
             TOP.set(top);
         }
         return top;
-    }
-
-    private static Set<Participant> checking(@Nullable FollowedTransaction transaction) {
-        Set<Participant> checking = new LinkedHashSet<>(Watchers.all());
-        if (transaction != null) {
-            checking.addAll(transaction.enlisted);
-        }
-        checking.removeIf(participant -> !participant.checksCommit(transaction));
-        return checking;
-    }
-
-    private static void flushUnless(boolean readOnly) {
-        if (!readOnly) {
-            TransactionSynchronizationUtils.triggerFlush();
-            PersistenceContexts.flush();
-        }
     }
 }

@@ -64,7 +64,7 @@ public final class KeyLockTransactionListener implements TransactionExecutionLis
         }
         FollowedTransaction followed = FollowedTransaction.announcedAs(transaction);
         // JPA would flush inside the commit, where a deadlock cannot be told from a commit whose reply was lost.
-        FollowedTransaction.checkKeys(followed, () -> flush(transaction), Attempt.isRecording());
+        CommitCheck.run(followed, () -> flush(transaction), Attempt.isRecording());
         if (followed != null) {
             followed.markCommitSent();
         }
