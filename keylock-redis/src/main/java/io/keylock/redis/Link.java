@@ -24,6 +24,8 @@ final class Link {
     /** How long a check or a release tries to reach Redis. */
     static final Duration PATIENCE = Duration.ofSeconds(3);
 
+    private static final int RELOADS = 5;
+
     private final RedissonClient client;
     private final RScript scripts;
     private final Pipeline<Command> pipeline = new Pipeline<>(this::dispatch);
@@ -84,11 +86,19 @@ final class Link {
 
     private CompletableFuture<?> dispatch(List<Command> commands) {
         try {
-            return commands.size() == 1 ? forward(commands.get(0).on(scripts), commands.get(0)) : together(commands);
+            return commands.size() == 1
+                    ? forward(singly(commands.get(0), RELOADS), commands.get(0))
+                    : together(commands);
         } catch (RuntimeException refused) {
             commands.forEach(command -> command.reply().completeExceptionally(refused));
             return CompletableFuture.failedFuture(refused);
         }
+    }
+
+    /** Redisson loads a forgotten script once, and gives up if the server forgets it again before the call. */
+    private CompletableFuture<String> singly(Command command, int reloads) {
+        CompletableFuture<String> reply = command.on(scripts);
+        return reloads == 0 ? reply : reloading(reply, () -> singly(command, reloads - 1));
     }
 
     /** Each is still a script of its own, so a proxy that routes by key still sends it to the right server. */
@@ -99,7 +109,7 @@ final class Link {
         for (Command command : commands) {
             CompletableFuture<String> reply = command.on(batched);
             replies.add(reply);
-            var unused = forward(reloading(reply, () -> command.on(scripts)), command);
+            var unused = forward(reloading(reply, () -> singly(command, RELOADS)), command);
         }
         return batch.executeAsync().toCompletableFuture().whenComplete((result, failure) -> {
             if (failure != null) {
@@ -126,18 +136,19 @@ final class Link {
 
     private CompletableFuture<String> acknowledged(Command command) {
         try {
-            return reloading(replicated(command), () -> command.on(scripts).thenCompose(loaded -> replicated(command)));
+            return reloading(
+                    replicated(command), () -> singly(command, RELOADS).thenCompose(loaded -> replicated(command)));
         } catch (RuntimeException refused) {
             return CompletableFuture.failedFuture(refused);
         }
     }
 
-    /** A batch does not load a script that the server has forgotten. A single call does. */
+    /** After NOSCRIPT nothing has run. A batch does not load the script, but a single call does. */
     private static CompletableFuture<String> reloading(
-            CompletableFuture<String> batched, Supplier<CompletableFuture<String>> singly) {
-        return batched.exceptionallyCompose(
+            CompletableFuture<String> first, Supplier<CompletableFuture<String>> again) {
+        return first.exceptionallyCompose(
                 failure -> String.valueOf(failure.getMessage()).contains("NOSCRIPT")
-                        ? singly.get()
+                        ? again.get()
                         : CompletableFuture.failedFuture(failure));
     }
 

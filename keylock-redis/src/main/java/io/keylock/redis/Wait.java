@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisException;
+import org.redisson.client.RedisTimeoutException;
 
 /** One request's attempts at its lease. Unless it ends with a grant, it leaves at most a place in line for its successor. */
 final class Wait {
@@ -50,9 +51,12 @@ final class Wait {
         try {
             grant = attempts(bell, place);
             return grant;
-        } catch (RedisException unreachable) {
-            client.link().gaveUp();
-            throw unreachable;
+        } catch (RedisException failure) {
+            // Redisson has a subclass for each kind of outage. A plain one, such as WRONGTYPE, concerns this key alone.
+            if (failure.getClass() != RedisException.class) {
+                client.link().gaveUp();
+            }
+            throw failure;
         } finally {
             client.wakeups().remove(claim.number);
             // The place is the instance's. Under a backlog no single caller has the time to reach the front.
@@ -109,7 +113,7 @@ final class Wait {
                 } catch (TimeoutException notYet) {
                     request.unanswered();
                     if (end - System.nanoTime() <= 0) {
-                        throw new RedisException(
+                        throw new RedisTimeoutException(
                                 "Redis did not answer within " + NANOSECONDS.toMillis(end - start) + " ms");
                     }
                     if (!request.mayWait() && !request.remaining().isZero()) {
@@ -128,7 +132,7 @@ final class Wait {
         Lease lease = new Lease(claim, client.lease().toNanos(), sentAt);
         if (!lease.isFresh()) {
             // Too little of it may be left to renew. Asking again extends it.
-            throw new ExecutionException(new RedisException("Redis took over a third of the lease to grant it"));
+            throw new ExecutionException(new RedisTimeoutException("Redis took over a third of the lease to grant it"));
         }
         claim.granted(stamp);
         client.upkeep().add(lease);

@@ -1,6 +1,7 @@
 package io.keylock.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,7 +129,7 @@ class FaultsIT extends RedisScenario {
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(LONG);
     }
 
-    @Test
+    @RepeatedTest(5)
     void commandsSentTogetherSurviveAFlushOfScriptsAndANeighboursError() throws Exception {
         KeyLockManager locks = direct();
         server.command("SET", HASH, "not a hash");
@@ -149,6 +151,18 @@ class FaultsIT extends RedisScenario {
         for (Future<?> caller : callers) {
             caller.get();
         }
+    }
+
+    @Test
+    void anErrorOnOneKeyDoesNotCutShortTheReleaseOfAnother() {
+        KeyLockManager locks = linked(HOUR);
+        server.command("SET", HASH, "not a hash");
+        KeyLock neighbour = locks.acquire("order:2", LONG);
+        assertThatThrownBy(() -> locks.acquire(KEY, Duration.ZERO)).hasMessageContaining("WRONGTYPE");
+
+        link.delay(Duration.ofMillis(50));
+
+        assertThatCode(neighbour::close).doesNotThrowAnyException();
     }
 
     @Test
