@@ -5,10 +5,8 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
@@ -30,12 +28,12 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
     /** Every locked method of a class. Where a method is annotated at several levels, the nearest counts. */
     static Collection<Declaration> allOf(Class<?> beanClass) {
         Map<Method, Declaration> found = new LinkedHashMap<>();
-        for (Class<?> type : hierarchy(beanClass)) {
+        for (Class<?> type : Hierarchy.of(beanClass)) {
             if (!AnnotationUtils.isCandidateClass(type, KeyLocked.class)) {
                 continue;
             }
             refuseOnType(type);
-            for (Method annotated : declaredMethods(type)) {
+            for (Method annotated : Hierarchy.declaredMethods(type)) {
                 KeyLocked attributes = annotated.isSynthetic() ? null : attributesOn(annotated);
                 if (attributes != null) {
                     Method method = AopUtils.getMostSpecificMethod(annotated, beanClass);
@@ -69,37 +67,10 @@ record Declaration(Class<?> beanClass, Method method, Method annotated, KeyLocke
         return annotated.getDeclaringClass().isAssignableFrom(later.annotated.getDeclaringClass()) ? later : this;
     }
 
-    /** The classes from the bottom up, then their interfaces. */
-    static Set<Class<?>> hierarchy(Class<?> beanClass) {
-        Set<Class<?>> types = new LinkedHashSet<>();
-        for (Class<?> type = beanClass; type != null; type = type.getSuperclass()) {
-            types.add(type);
-        }
-        List.copyOf(types).forEach(type -> addInterfaces(type, types));
-        return types;
-    }
-
-    private static void addInterfaces(Class<?> type, Set<Class<?>> types) {
-        for (Class<?> implemented : type.getInterfaces()) {
-            if (types.add(implemented)) {
-                addInterfaces(implemented, types);
-            }
-        }
-    }
-
-    static Method[] declaredMethods(Class<?> type) {
-        try {
-            return type.getDeclaredMethods();
-        } catch (NoClassDefFoundError optionalDependency) {
-            // Spring cannot make or proxy such a bean either, and says so if it is ever asked to.
-            return new Method[0];
-        }
-    }
-
     /** The mark could outlive an aspect that the application excludes, so the weaver must have moved the body too. */
     private static boolean isWoven(Method method) {
         return method.isAnnotationPresent(Woven.class)
-                && Arrays.stream(declaredMethods(method.getDeclaringClass()))
+                && Arrays.stream(Hierarchy.declaredMethods(method.getDeclaringClass()))
                         .anyMatch(body -> body.getName().startsWith(method.getName() + "_aroundBody"));
     }
 

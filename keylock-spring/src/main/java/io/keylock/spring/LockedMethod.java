@@ -37,7 +37,8 @@ final class LockedMethod {
         ResultRules.requireFinishedOnReturn(declaration);
         this.declaration = declaration;
         this.managers = managers;
-        this.keys = new MethodKeys(declaration, expressions);
+        this.keys = new MethodKeys(
+                declaration, expressions, () -> manager().settings().maskKeys());
         this.retry = retryOf(declaration);
         this.skipsWhenBusy = declaration.attributes().onBusy() == OnBusy.SKIP;
         this.skippedResult = skipsWhenBusy ? ResultRules.skippedResult(declaration) : null;

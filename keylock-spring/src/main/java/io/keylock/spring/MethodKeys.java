@@ -4,7 +4,9 @@ import io.keylock.Keys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.expression.EvaluationException;
 import org.springframework.util.ObjectUtils;
 
@@ -16,8 +18,10 @@ final class MethodKeys {
     private final boolean onePerElement;
     private final String source;
     private final KeyExpressions.@Nullable Parsed expression;
+    private final BooleanSupplier masked;
 
-    MethodKeys(Declaration declaration, KeyExpressions expressions) {
+    MethodKeys(Declaration declaration, KeyExpressions expressions, BooleanSupplier masked) {
+        this.masked = masked;
         KeyLocked attributes = declaration.attributes();
         this.declaration = declaration;
         this.type = attributes.type();
@@ -49,6 +53,15 @@ final class MethodKeys {
         try {
             value = expression.evaluate(target, arguments);
         } catch (EvaluationException e) {
+            if (masked.getAsBoolean()) {
+                throw unusable(
+                        "It threw "
+                                + NestedExceptionUtils.getMostSpecificCause(e)
+                                        .getClass()
+                                        .getName()
+                                + ", whose message may quote an argument. keylock.mask-keys hides that.",
+                        null);
+            }
             throw unusable(e.getMessage(), e);
         }
         if (!onePerElement) {

@@ -39,7 +39,7 @@ final class SelfCallWarnings {
         if (Proxy.isProxyClass(beanClass) || !checked.add(beanClass)) {
             return;
         }
-        List<Call> calls = read(Declaration.hierarchy(beanClass));
+        List<Call> calls = read(Hierarchy.of(beanClass));
         Set<String> names = methods.of(beanClass).stream()
                 .map(locked -> locked.declaration().method().getName())
                 .collect(Collectors.toSet());
@@ -72,8 +72,8 @@ final class SelfCallWarnings {
             }
             try {
                 calls.addAll(SelfCalls.in(type, types));
-            } catch (IOException | IllegalArgumentException unreadable) {
-                // A generated class has no file, and a future format must not stop the application.
+            } catch (IOException | RuntimeException unreadable) {
+                // A generated class has no file, and an encrypted one or a future format must not stop the application.
                 LOG.log(Level.DEBUG, () -> "Cannot look for self-calls in " + type.getName(), unreadable);
             }
         }
@@ -85,8 +85,7 @@ final class SelfCallWarnings {
         Method method = declaration.method();
         boolean inConstructor = call.caller().name().equals("<init>")
                 && !call.deferred()
-                && Declaration.hierarchy(declaration.beanClass()).stream()
-                        .anyMatch(type -> isOwner(type, call.caller()));
+                && Hierarchy.of(declaration.beanClass()).stream().anyMatch(type -> isOwner(type, call.caller()));
         if (inConstructor) {
             return "An object under construction is not yet a bean: make the call once the application has started.";
         }
@@ -111,10 +110,10 @@ final class SelfCallWarnings {
 
     /** Null for a constructor, and for a method of an inner class. */
     private static @Nullable Method resolve(Member member, Class<?> beanClass) {
-        return Declaration.hierarchy(beanClass).stream()
+        return Hierarchy.of(beanClass).stream()
                 .filter(type -> isOwner(type, member))
-                .flatMap(owner -> Declaration.hierarchy(owner).stream())
-                .flatMap(type -> Arrays.stream(Declaration.declaredMethods(type)))
+                .flatMap(owner -> Hierarchy.of(owner).stream())
+                .flatMap(type -> Arrays.stream(Hierarchy.declaredMethods(type)))
                 .filter(method -> method.getName().equals(member.name())
                         && Type.getMethodDescriptor(method).equals(member.descriptor()))
                 .findFirst()

@@ -11,8 +11,8 @@ import org.springframework.aop.SpringProxy;
  * Decides which executions of a woven method the aspect locks: those that no proxy has.
  *
  * <p>A call from outside stays the proxy's, because woven advice is inside a proxy's transaction. The proxy leaves a
- * pass on the thread for the one execution that its call leads to. The pass is withdrawn while the method runs, so that
- * a recursive call takes its own key, and is back afterwards for advice that proceeds more than once.
+ * pass on the thread, which is good for one execution. So a recursive call takes its own key, as does one from an
+ * after-commit callback. Where inner advice proceeds a second time, the aspect re-enters the proxy's key.
  */
 final class WovenCalls {
     private static final Logger LOG = System.getLogger(KeyLocked.class.getName());
@@ -36,7 +36,8 @@ final class WovenCalls {
             throws Throwable {
         Pass pass = PASS.get();
         if (pass != null && pass.admits(target, method)) {
-            return runWith(null, body);
+            PASS.set(null);
+            return body.run();
         }
         LockedMethods context = WovenBeans.contextOf(target);
         if (context == null) {
@@ -50,7 +51,7 @@ final class WovenCalls {
                 : body.run();
     }
 
-    private static @Nullable Object runWith(@Nullable Pass pass, LockedMethod.Body body) throws Throwable {
+    private static @Nullable Object runWith(Pass pass, LockedMethod.Body body) throws Throwable {
         Pass outer = PASS.get();
         PASS.set(pass);
         try {

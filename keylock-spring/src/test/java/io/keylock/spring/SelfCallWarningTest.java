@@ -2,6 +2,9 @@ package io.keylock.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -10,6 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
+import org.springframework.core.OverridingClassLoader;
 
 class SelfCallWarningTest {
     @RegisterExtension
@@ -232,6 +236,38 @@ class SelfCallWarningTest {
 
         assertThat(warnings.callers()).containsExactlyInAnyOrder("handleAll", "inherited", "extended");
         assertThat(warnings.messages).allMatch(warning -> warning.contains("Texts.handle(String)"));
+    }
+
+    static class Encrypted {
+        @KeyLocked(type = "order")
+        public void work() {}
+
+        public void caller() {
+            work();
+        }
+    }
+
+    @Test
+    void startsWithoutTheWarningIfAClassFileCannotBeParsed() throws ClassNotFoundException {
+        ClassLoader decrypting = new OverridingClassLoader(getClass().getClassLoader()) {
+            @Override
+            protected boolean isEligibleForOverriding(String name) {
+                return name.startsWith(SelfCallWarningTest.class.getName());
+            }
+
+            @Override
+            public InputStream getResourceAsStream(String name) {
+                byte[] scrambled = new byte[64];
+                Arrays.fill(scrambled, (byte) 1);
+                return new ByteArrayInputStream(scrambled);
+            }
+        };
+        Class<?> encrypted = decrypting.loadClass(Encrypted.class.getName());
+
+        new SelfCallWarnings(new LockedMethods(app.context.getBeanFactory(), app.context.getEnvironment()))
+                .check(encrypted);
+
+        assertThat(warnings.messages).isEmpty();
     }
 
     @Scope("prototype")

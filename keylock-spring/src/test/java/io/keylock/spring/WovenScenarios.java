@@ -36,6 +36,10 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.MatchAlwaysTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Needs the agent, so {@link WeavingTest} runs it in a JVM of its own. Classes named Unwoven… are out of scope. */
 class WovenScenarios {
@@ -90,6 +94,11 @@ class WovenScenarios {
         @KeyLocked(type = "order", key = "#count.incrementAndGet()", repeatable = true, retryFor = IOException.class)
         public void retried(AtomicInteger count, Callable<?> work) throws Exception {
             work.call();
+        }
+
+        @KeyLocked(type = "order", key = "#id")
+        public void perform(String id, Runnable work) {
+            work.run();
         }
 
         @KeyLocked(type = "order", onBusy = OnBusy.SKIP)
@@ -151,20 +160,18 @@ class WovenScenarios {
     }
 
     @Test
-    void letsInnerAdviceProceedTwiceUnderTheOneLock() throws Exception {
+    void letsInnerAdviceProceedTwiceUnderTheOneLock() {
         Orders orders = app.start(Orders.class);
         Advisor twice = new DefaultPointcutAdvisor((MethodInterceptor) call -> {
             ((ProxyMethodInvocation) call).invocableClone().proceed();
             return call.proceed();
         });
         ((Advised) orders).addAdvisor(twice);
-        AtomicInteger evaluations = new AtomicInteger();
-        AtomicInteger runs = new AtomicInteger();
+        List<List<String>> runs = new ArrayList<>();
 
-        orders.retried(evaluations, runs::incrementAndGet);
+        orders.perform("1", () -> runs.add(Application.heldByThisThread(app.locks)));
 
-        assertThat(runs).hasValue(2);
-        assertThat(evaluations).hasValue(1);
+        assertThat(runs).containsExactly(List.of("order:1"), List.of("order:1"));
     }
 
     @Test
@@ -339,6 +346,35 @@ class WovenScenarios {
         public void fromInside(Runnable work) {
             update(work);
         }
+    }
+
+    static class Chain extends Witness {
+        @KeyLocked(type = "link", key = "#number")
+        public void follow(int number, List<List<String>> seen) {
+            seen.add(held());
+            if (number == 1) {
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void afterCommit() {
+                        follow(2, seen);
+                    }
+                });
+            }
+        }
+    }
+
+    @Test
+    void locksASelfCallThatComesAfterTheMethodHasReturnedButBeforeItsProxyHas() {
+        Chain chain = app.start(Chain.class);
+        TransactionInterceptor transactional = new TransactionInterceptor();
+        transactional.setTransactionManager(new JdbcTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")));
+        transactional.setTransactionAttributeSource(new MatchAlwaysTransactionAttributeSource());
+        ((Advised) chain).addAdvice(transactional);
+        List<List<String>> seen = new ArrayList<>();
+
+        chain.follow(1, seen);
+
+        assertThat(seen).containsExactly(List.of("link:1"), List.of("link:1", "link:2"));
     }
 
     /** Spring's own aspect keeps its manager for the JVM's life, so only one scenario may configure it. */

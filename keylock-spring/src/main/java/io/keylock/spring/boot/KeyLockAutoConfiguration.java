@@ -21,7 +21,8 @@ import org.springframework.transaction.PlatformTransactionManager;
 
 /**
  * Turns on {@code @KeyLocked}, and provides a {@link KeyLockManager} and a {@link TransactionSection} unless the
- * application has its own. Name this class only to exclude it, or to import it into a test slice.
+ * application has its own. Name this class only to exclude it, or to import it into a test slice that is not
+ * one of Boot's own.
  */
 @AutoConfiguration(
         afterName = {

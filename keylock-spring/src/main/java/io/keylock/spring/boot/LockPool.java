@@ -2,28 +2,19 @@ package io.keylock.spring.boot;
 
 import static java.util.Objects.requireNonNull;
 import static org.springframework.beans.factory.BeanFactoryUtils.beanNamesForTypeIncludingAncestors;
-import static org.springframework.beans.factory.BeanFactoryUtils.beansOfTypeIncludingAncestors;
 
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.PinningDataSource;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.orm.jpa.EntityManagerFactoryInfo;
-import org.springframework.util.ClassUtils;
 
 /** The one pool whose connections hold the locks. A missing, ambiguous or unpinned one is refused with the remedy. */
 final class LockPool {
     private static final String PROPERTY = "keylock.mysql.data-source";
-    private static final boolean JPA = isPresent("jakarta.persistence.EntityManager")
-            && isPresent("org.springframework.orm.jpa.EntityManagerFactoryInfo");
 
     private final ConfigurableListableBeanFactory beans;
     private final boolean named;
@@ -50,7 +41,7 @@ final class LockPool {
      * that no transaction uses is accepted only by name, since it is more often a pool created twice.
      */
     void requireSharedWithTransactions() {
-        Map<String, DataSource> users = transactionalDataSources();
+        Map<String, DataSource> users = TransactionalDataSources.in(beans);
         DataSource pool = poolOf(pinning);
         boolean shared = false;
         for (Map.Entry<String, DataSource> user : users.entrySet()) {
@@ -70,15 +61,16 @@ final class LockPool {
             throw new KeyLockSetupException(
                     "KeyLock's mysql backend locks on the DataSource bean '" + beanName + "', but the transactions of "
                             + users.keySet() + " use another pool.",
-                    "Inject that bean into them." + " If the locks are meant to have a pool of their own, set "
-                            + PROPERTY + "=" + beanName + ".");
+                    "Inject that bean into them. If the locks are meant to have a pool of their own, set " + PROPERTY
+                            + "=" + beanName + ".");
         }
     }
 
     private String requireDataSource(String name) {
         if (!beans.containsBean(name) || !beans.isTypeMatch(name, DataSource.class)) {
-            throw new InvalidConfigurationPropertyValueException(
-                    PROPERTY, name, "There is no DataSource bean of that name. Choose from " + dataSources() + ".");
+            throw new KeyLockSetupException(
+                    PROPERTY + " is '" + name + "', and there is no DataSource bean of that name.",
+                    "Set " + PROPERTY + " to one of " + dataSources() + ".");
         }
         return name;
     }
@@ -87,8 +79,7 @@ final class LockPool {
         if (dataSources().isEmpty()) {
             throw new KeyLockSetupException(
                     "KeyLock's mysql backend needs a DataSource bean, and there is none.",
-                    "Add a"
-                            + " pool (spring-boot-starter-jdbc) and set spring.datasource.url. For locks that hold within one"
+                    "Add a pool (spring-boot-starter-jdbc) and set spring.datasource.url. For locks that hold within one"
                             + " JVM only, set keylock.backend=memory.");
         }
         try {
@@ -116,7 +107,7 @@ final class LockPool {
                             + "' (" + dataSource.getClass().getName()
                             + "). It is declared as a final class, or was created"
                             + " before this context's post-processors or outside it.",
-                    "Declare it as a DataSource, and return" + " new PinningDataSource(pool).");
+                    "Declare it as a DataSource, and return new PinningDataSource(pool).");
         }
         return found;
     }
@@ -125,36 +116,8 @@ final class LockPool {
         return List.of(beanNamesForTypeIncludingAncestors(beans, DataSource.class));
     }
 
-    private Map<String, DataSource> transactionalDataSources() {
-        Map<String, DataSource> users = new LinkedHashMap<>();
-        beansOfTypeIncludingAncestors(beans, DataSourceTransactionManager.class, false, true)
-                .forEach((name, manager) -> add(users, name, manager.getDataSource()));
-        if (JPA) {
-            Jpa.addTo(users, beans);
-        }
-        return users;
-    }
-
-    private static void add(Map<String, DataSource> users, String name, @Nullable DataSource dataSource) {
-        if (dataSource != null) {
-            // A factory bean goes by its product's name.
-            users.put(name.startsWith("&") ? name.substring(1) : name, dataSource);
-        }
-    }
-
     private static DataSource poolOf(DataSource leaf) {
         PinningDataSource pinned = DataSources.pinningIn(leaf);
         return pinned == null ? leaf : poolOf(requireNonNull(pinned.getTargetDataSource()));
-    }
-
-    private static boolean isPresent(String className) {
-        return ClassUtils.isPresent(className, LockPool.class.getClassLoader());
-    }
-
-    private static final class Jpa {
-        static void addTo(Map<String, DataSource> users, ListableBeanFactory beans) {
-            beansOfTypeIncludingAncestors(beans, EntityManagerFactoryInfo.class, false, true)
-                    .forEach((name, factory) -> add(users, name, factory.getDataSource()));
-        }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keylock.InMemoryKeyLockManager;
+import io.keylock.KeyLockListener;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSetupException;
 import io.keylock.spring.KeyLocked;
@@ -24,6 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration;
 import org.springframework.boot.actuate.autoconfigure.metrics.MetricsAutoConfiguration;
@@ -217,6 +219,57 @@ class ObservabilityTest {
                         .hasMessageContainingAll("keylock.mask-keys", "'own'", "KeyLockSettings"));
     }
 
+    static class Callers {
+        @KeyLocked(type = "caller", key = "#phone.substring(#phone)")
+        public void converted(String phone) {}
+    }
+
+    @Test
+    void aFailedKeyExpressionQuotesItsArgumentOnlyIfKeysAreShown() {
+        runner.withBean(Callers.class)
+                .run(context -> assertThatThrownBy(
+                                () -> context.getBean(Callers.class).converted("secret"))
+                        .hasStackTraceContaining("secret"));
+        runner.withBean(Callers.class)
+                .withPropertyValues("keylock.mask-keys=true")
+                .run(context -> {
+                    Callers callers = context.getBean(Callers.class);
+                    assertThatThrownBy(() -> callers.converted("secret"))
+                            .isInstanceOf(IllegalArgumentException.class)
+                            .hasNoCause()
+                            .hasMessageNotContaining("secret")
+                            .hasMessageContainingAll("converted(String)", "NumberFormatException", "keylock.mask-keys");
+                });
+    }
+
+    @Test
+    void aListenerBeanReachesTheManagerThroughAProvider() {
+        runner.withBean(AsksTheManager.class).run(context -> {
+            context.getBean(KeyLockManager.class).run("order:1", () -> {});
+
+            assertThat(context.getBean(AsksTheManager.class).heldOnAcquiring).containsExactly(true);
+        });
+    }
+
+    static class AsksTheManager implements KeyLockListener {
+        final List<Boolean> heldOnAcquiring = new CopyOnWriteArrayList<>();
+        private final ObjectProvider<KeyLockManager> locks;
+
+        AsksTheManager(ObjectProvider<KeyLockManager> locks) {
+            this.locks = locks;
+        }
+
+        @Override
+        public Request requested(String backend, String key) {
+            return new Request() {
+                @Override
+                public void acquired(Duration waited) {
+                    heldOnAcquiring.add(locks.getObject().isHeldByCurrentThread(key));
+                }
+            };
+        }
+    }
+
     static class Misspelt {
         @KeyLocked(type = "order", key = "#idd")
         public void reserve(String id) {}
@@ -244,6 +297,17 @@ class ObservabilityTest {
                         .run("--keylock.backend=memory", "--keylock.long-hold-threshold=-1s"))
                 .isInstanceOf(RuntimeException.class);
         assertThat(output.getAll()).containsSubsequence("keylock.long-hold-threshold", "Give a time", "Action:");
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aWrongDataSourceNameIsExplainedHoweverItsPropertyIsSpelt(CapturedOutput output) {
+        assertThatThrownBy(() -> new SpringApplication(KeyLockAutoConfiguration.class)
+                        .run("--keylock.backend=mysql", "--keylock.mysql.dataSource=odrers"))
+                .isInstanceOf(RuntimeException.class);
+
+        assertThat(output.getAll())
+                .containsSubsequence("FAILED TO START", "odrers", "Action:", "keylock.mysql.data-source");
     }
 
     private static double requests(MeterRegistry meters, String outcome) {

@@ -1,0 +1,156 @@
+package io.keylock.spring;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.keylock.KeyLockManager;
+import io.keylock.jdbc.PinningDataSource;
+import io.keylock.mysql.MySqlLockBackend;
+import io.keylock.redis.RedisLockBackend;
+import io.keylock.testkit.KeyLockContract;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The shape of all published modules. It is here because only this module's tests see every one of them. */
+class ArchitectureTest {
+    private static final JavaClasses PUBLISHED = mainCodeOf(
+            KeyLockManager.class,
+            PinningDataSource.class,
+            MySqlLockBackend.class,
+            RedisLockBackend.class,
+            KeyLocked.class,
+            KeyLockContract.class);
+
+    @Test
+    void packagesHaveNoCycle() {
+        slices().matching("io.(**)").should().beFreeOfCycles().check(PUBLISHED);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            io.keylock.spi               |
+            io.keylock                   | io.keylock.spi
+            io.keylock.jdbc              | io.keylock io.keylock.spi
+            io.keylock.jdbc.bulk         | io.keylock.spi io.keylock.jdbc
+            io.keylock.jdbc.idempotent   | io.keylock io.keylock.spi io.keylock.jdbc
+            io.keylock.mysql             | io.keylock io.keylock.spi io.keylock.jdbc
+            io.keylock.redis             | io.keylock io.keylock.spi
+            io.keylock.spring            | io.keylock io.keylock.jdbc
+            io.keylock.spring.micrometer | io.keylock
+            io.keylock.spring.boot       | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.redis io.keylock.spring..
+            io.keylock.testkit           | io.keylock io.keylock.spi
+            io.keylock.testkit.server    |
+            """)
+    void aPackageUsesOnlyThoseBelowIt(String name, String below) {
+        noClasses()
+                .that()
+                .resideInAPackage(name)
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("io.keylock..")
+                        .and(JavaClass.Predicates.resideOutsideOfPackages(words(name, below))))
+                .check(PUBLISHED);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            io.keylock io.keylock.spi    |
+            io.keylock.jdbc..            | org.springframework.. jakarta.persistence.. org.hibernate..
+            io.keylock.mysql             | com.mysql..
+            io.keylock.redis             | org.redisson..
+            io.keylock.spring            | org.springframework.. org.aopalliance.. org.aspectj..
+            io.keylock.spring.micrometer | io.micrometer..
+            """)
+    void aPackageUsesOnlyItsOwnLibraries(String names, String libraries) {
+        String everywhere = "io.keylock.. java.. javax.sql.. org.jspecify.. com.google.errorprone.annotations..";
+        classes()
+                .that()
+                .resideInAnyPackage(words(names))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(words(everywhere, libraries))
+                .check(PUBLISHED);
+    }
+
+    /** Each of these classes is loaded only where its library is known to be there. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = ';', textBlock = """
+            org.springframework.boot..                       ; spring.boot.*
+            org.springframework.boot.actuate..               ; spring.boot.(EndpointConfiguration|KeyLocksEndpoint.*)
+            org.springframework.boot.jdbc..                  ; spring.boot.PoolMetadata
+            org.aspectj..                                    ; spring.KeyLockedAspect
+            io.micrometer.core..                             ; spring.micrometer.(KeyLockMetrics|TypeMeters)|spring.boot.*[$]Meters
+            jakarta.persistence.. org.springframework.orm..  ; jdbc.PersistenceContexts[$].*|spring.boot.TransactionalDataSources[$]Jpa
+            org.hibernate..                                  ; jdbc.PersistenceContexts[$]Hibernate
+            io.keylock.mysql                                 ; mysql.*|spring.boot.MySqlSetup
+            io.keylock.redis org.redisson..                  ; redis.*|spring.boot.(RedisSetup|RedissonConfigs)
+            org.testcontainers..                             ; testkit.server.Container
+            """)
+    void anOptionalLibraryIsTouchedOnlyBehindItsGuard(String libraries, String guarded) {
+        noClasses()
+                .that()
+                .haveNameNotMatching("io.keylock.(" + guarded + ")")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(words(libraries))
+                .check(PUBLISHED);
+    }
+
+    /** A public type is promised for ever, so adding one takes a second edit. */
+    @Test
+    void onlyTheseTypesArePublic() {
+        assertThat(PUBLISHED.stream()
+                        .filter(type ->
+                                type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+                        .map(JavaClass::getSimpleName))
+                .containsExactlyInAnyOrder(words("""
+                        ExclusiveSection TransactionSection KeyLockManager InMemoryKeyLockManager DistributedKeyLockManager
+                        KeyLock Keys HeldKey KeyLockSettings EarlierReads KeyLockListener
+                        KeyLockException KeyLockTimeoutException KeyLockInterruptedException KeyLockDeadlockException
+                        KeyLockLostException KeyLockUnavailableException KeyLockSetupException
+                        LockBackend LockRequest Grant KeyDigest TransactionScope
+
+                        SpringTransactionSection SpringTransactionScope KeyLockTransactionListener DeadlockRetry
+                        PinningDataSource PinnedConnection
+                        IdempotentSection ResultCodec IdempotencyConflictException
+                        BulkInsertSafeExecutor BulkInsertResult PreFilter SkippedRow SkipReason TooManySkippedRowsException
+
+                        MySqlLockBackend RedisLockBackend
+
+                        KeyLocked OnBusy EnableKeyLocking KeyLockedAspect
+                        KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
+
+                        KeyLockContract DistributedKeyLockContract
+                        MySqlServer RedisServer RedisCluster RedisSentinels FaultProxy
+                        """));
+    }
+
+    private static String[] words(String... lists) {
+        return Stream.of(lists)
+                .filter(Objects::nonNull)
+                .flatMap(list -> Stream.of(list.strip().split("\\s+")))
+                .toArray(String[]::new);
+    }
+
+    private static JavaClasses mainCodeOf(Class<?>... oneOfEachModule) {
+        return ArchConfiguration.withThreadLocalScope(configuration -> {
+            // The rules go by names, so the libraries' own class files need not be read.
+            configuration.setResolveMissingDependenciesFromClassPath(false);
+            return new ClassFileImporter()
+                    .importUrls(Stream.of(oneOfEachModule)
+                            .map(type ->
+                                    type.getProtectionDomain().getCodeSource().getLocation())
+                            .toList());
+        });
+    }
+}
