@@ -12,6 +12,7 @@
   <description>Work on the same key runs one at a time, until its transaction has ended.</description>
 
   <modules>
+    <module>keylock-bom</module>
     <module>keylock-core</module>
     <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
@@ -20,15 +21,25 @@
     <module>keylock-spring</module>
     <module>benchmarks</module>
     <module>torture</module>
+    <module>compatibility/boot4</module>
+    <module>compatibility/launcher</module>
     <module>examples/servers</module>
     <module>examples/reservation</module>
     <module>examples/nightly-sync</module>
+    <module>examples/manual</module>
+    <module>release/published</module>
+    <module>release/class-path</module>
+    <module>release/application</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+
+    <unpublished>true</unpublished>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
 
     <spring-boot.version>3.5.16</spring-boot.version>
     <!-- 4.x works too, but needs a newer Netty than this Boot manages. -->

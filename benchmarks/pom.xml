@@ -14,8 +14,6 @@
   <description>Benchmarks beside the peers, and jcstress tests. Not published.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
 
     <jmh.version>1.37</jmh.version>
     <jcstress.version>0.16</jcstress.version>

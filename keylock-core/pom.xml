@@ -5,13 +5,19 @@
 
   <parent>
     <groupId>io.keylock</groupId>
-    <artifactId>keylock-parent</artifactId>
+    <artifactId>keylock-published</artifactId>
     <version>0.1.0</version>
+    <relativePath>../release/published/pom.xml</relativePath>
   </parent>
 
   <artifactId>keylock-core</artifactId>
   <name>KeyLock core</name>
   <description>The API, the in-memory manager and the engine in front of every backend.</description>
+
+  <properties>
+    <module.name>io.keylock</module.name>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -5,13 +5,19 @@
 
   <parent>
     <groupId>io.keylock</groupId>
-    <artifactId>keylock-parent</artifactId>
+    <artifactId>keylock-published</artifactId>
     <version>0.1.0</version>
+    <relativePath>../release/published/pom.xml</relativePath>
   </parent>
 
   <artifactId>keylock-mysql</artifactId>
   <name>KeyLock on MySQL</name>
   <description>GET_LOCK on the transaction's own connection.</description>
+
+  <properties>
+    <module.name>io.keylock.mysql</module.name>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -5,13 +5,19 @@
 
   <parent>
     <groupId>io.keylock</groupId>
-    <artifactId>keylock-parent</artifactId>
+    <artifactId>keylock-published</artifactId>
     <version>0.1.0</version>
+    <relativePath>../release/published/pom.xml</relativePath>
   </parent>
 
   <artifactId>keylock-redis</artifactId>
   <name>KeyLock on Redis</name>
   <description>Leased, fenced locks on Redis.</description>
+
+  <properties>
+    <module.name>io.keylock.redis</module.name>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -5,13 +5,19 @@
 
   <parent>
     <groupId>io.keylock</groupId>
-    <artifactId>keylock-parent</artifactId>
+    <artifactId>keylock-published</artifactId>
     <version>0.1.0</version>
+    <relativePath>../release/published/pom.xml</relativePath>
   </parent>
 
   <artifactId>keylock-spring</artifactId>
   <name>KeyLock for Spring</name>
   <description>The @KeyLocked annotation and Spring Boot auto-configuration.</description>
+
+  <properties>
+    <module.name>io.keylock.spring</module.name>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -128,6 +134,12 @@
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>
       <artifactId>kotlin-stdlib</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -5,13 +5,19 @@
 
   <parent>
     <groupId>io.keylock</groupId>
-    <artifactId>keylock-parent</artifactId>
+    <artifactId>keylock-published</artifactId>
     <version>0.1.0</version>
+    <relativePath>../release/published/pom.xml</relativePath>
   </parent>
 
   <artifactId>keylock-testkit</artifactId>
   <name>KeyLock test kit</name>
   <description>The contract that every backend must pass, and real servers for tests.</description>
+
+  <properties>
+    <module.name>io.keylock.testkit</module.name>
+    <unpublished>false</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>

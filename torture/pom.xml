@@ -13,11 +13,6 @@
   <name>KeyLock torture</name>
   <description>Transfers under injected faults, and many virtual threads. Not published.</description>
 
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.keylock</groupId>

@@ -14,11 +14,6 @@
   <name>KeyLock example: nightly sync</name>
   <description>A Spring Batch job that replaces each customer's rows, unprotected and protected.</description>
 
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.keylock</groupId>

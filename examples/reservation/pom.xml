@@ -14,11 +14,6 @@
   <name>KeyLock example: stock reservations</name>
   <description>Duplicate stock reservations race, without and with a key lock.</description>
 
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.keylock</groupId>

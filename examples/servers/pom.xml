@@ -14,11 +14,6 @@
   <name>KeyLock examples: throw-away servers</name>
   <description>MySQL and Redis for the examples.</description>
 
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.keylock</groupId>

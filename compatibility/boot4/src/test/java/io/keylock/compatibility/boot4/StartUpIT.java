@@ -1,0 +1,64 @@
+package io.keylock.compatibility.boot4;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keylock.KeyLockSetupException;
+import io.keylock.spring.KeyLocked;
+import io.keylock.spring.boot.KeyLockAutoConfiguration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.SpringBootVersion;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+@ExtendWith(OutputCaptureExtension.class)
+class StartUpIT {
+
+    @ImportAutoConfiguration(KeyLockAutoConfiguration.class)
+    static class Orders {
+        public void placeTwo() {
+            place(1);
+            place(2);
+        }
+
+        @KeyLocked(type = "order", key = "#id")
+        public void place(int id) {}
+    }
+
+    @Test
+    void runsOnBoot4() {
+        assertThat(SpringBootVersion.getVersion()).startsWith("4.");
+    }
+
+    @Test
+    void explainsARefusedStart(CapturedOutput output) {
+        assertThatThrownBy(this::startAndStop).isInstanceOf(KeyLockSetupException.class);
+
+        assertThat(output)
+                .containsSubsequence(
+                        "APPLICATION FAILED TO START",
+                        "Description:",
+                        "several KeyLock backends",
+                        "Action:",
+                        "Set keylock.backend");
+    }
+
+    @Test
+    void warnsOfASelfCall(CapturedOutput output) {
+        startAndStop("keylock.backend=memory");
+
+        assertThat(output).containsPattern("placeTwo\\(\\), line \\d+, calls @KeyLocked method .*place\\(int\\)");
+    }
+
+    private void startAndStop(String... properties) {
+        new SpringApplicationBuilder(Orders.class)
+                .web(WebApplicationType.NONE)
+                .properties(properties)
+                .run()
+                .close();
+    }
+}
