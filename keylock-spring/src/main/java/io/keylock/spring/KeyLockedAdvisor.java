@@ -61,9 +61,10 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
         ProxyMethodInvocation rest = (ProxyMethodInvocation) invocation;
         LockedMethod.Body body = () -> rest.invocableClone().proceed();
         Declaration declaration = locked.declaration();
+        @Nullable Object[] arguments = invocation.getArguments();
         return locked.call(
                 target,
-                invocation.getArguments(),
-                declaration.woven() ? WovenCalls.alreadyLocked(target, declaration.method(), body) : body);
+                arguments,
+                declaration.woven() ? WovenCalls.alreadyLocked(target, declaration.method(), arguments, body) : body);
     }
 }

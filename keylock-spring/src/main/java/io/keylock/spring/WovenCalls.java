@@ -1,8 +1,12 @@
 package io.keylock.spring;
 
+import static org.springframework.util.ClassUtils.isPrimitiveWrapper;
+
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.SpringProxy;
@@ -11,8 +15,9 @@ import org.springframework.aop.SpringProxy;
  * Decides which executions of a woven method the aspect locks: those that no proxy has.
  *
  * <p>A call from outside stays the proxy's, because woven advice is inside a proxy's transaction. The proxy leaves a
- * pass on the thread, which is good for one execution. So a recursive call takes its own key, as does one from an
- * after-commit callback. Where inner advice proceeds a second time, the aspect re-enters the proxy's key.
+ * pass on the thread, which is good for one execution with the call's arguments. So a recursive call takes its own key,
+ * as does one from inner advice or an after-commit callback. Where inner advice proceeds a second time, the aspect
+ * re-enters the proxy's key; where it replaces an argument, the aspect takes the key of what the method is given.
  */
 final class WovenCalls {
     private static final Logger LOG = System.getLogger(KeyLocked.class.getName());
@@ -27,15 +32,16 @@ final class WovenCalls {
     private WovenCalls() {}
 
     /** The rest of a proxy's call, which the aspect is to let through. */
-    static LockedMethod.Body alreadyLocked(@Nullable Object target, Method method, LockedMethod.Body rest) {
-        Pass pass = new Pass(target, method);
+    static LockedMethod.Body alreadyLocked(
+            @Nullable Object target, Method method, @Nullable Object[] arguments, LockedMethod.Body rest) {
+        Pass pass = new Pass(target, method, Arrays.asList(arguments));
         return () -> runWith(pass, rest);
     }
 
     static @Nullable Object execute(Object target, Method method, @Nullable Object[] arguments, LockedMethod.Body body)
             throws Throwable {
         Pass pass = PASS.get();
-        if (pass != null && pass.admits(target, method)) {
+        if (pass != null && pass.admits(target, method, arguments)) {
             PASS.set(null);
             return body.run();
         }
@@ -73,11 +79,23 @@ final class WovenCalls {
         }
     }
 
-    private record Pass(@Nullable Object target, Method method) {
+    private record Pass(@Nullable Object target, Method method, List<?> arguments) {
         /** Where the target is a further proxy, the object that runs the method is not known beforehand. */
         @SuppressWarnings("ReferenceEquality")
-        boolean admits(Object running, Method executed) {
-            return method.equals(executed) && (target == running || target instanceof SpringProxy);
+        boolean admits(Object running, Method executed, @Nullable Object[] given) {
+            return method.equals(executed) && (target == running || target instanceof SpringProxy) && isFor(given);
+        }
+
+        /** By identity, since equal arguments may give different keys. Only a primitive is boxed anew on its way. */
+        @SuppressWarnings("ReferenceEquality")
+        private boolean isFor(@Nullable Object[] given) {
+            for (int i = 0; i < given.length; i++) {
+                Object own = arguments.get(i);
+                if (own != given[i] && !(own != null && isPrimitiveWrapper(own.getClass()) && own.equals(given[i]))) {
+                    return false;
+                }
+            }
+            return true;
         }
     }
 }

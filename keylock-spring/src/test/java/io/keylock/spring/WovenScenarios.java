@@ -175,6 +175,20 @@ class WovenScenarios {
     }
 
     @Test
+    void locksASelfCallThatInnerAdviceCausesBeforeTheMethodRuns() {
+        Orders orders = app.start(Orders.class);
+        Orders target = orders.target().get();
+        List<String> heldByTheEarlierCall = new ArrayList<>();
+        ((Advised) orders).addAdvice((MethodInterceptor) call -> {
+            heldByTheEarlierCall.addAll(target.reserveFromInside("2"));
+            return call.proceed();
+        });
+
+        assertThat(orders.reserve("1")).containsExactly("order:1");
+        assertThat(heldByTheEarlierCall).containsExactly("order:1", "order:2");
+    }
+
+    @Test
     void skipsFromOutsideAndInside() throws Exception {
         Orders orders = app.start(Orders.class);
         assertThat(orders.skipped()).contains("ran");
