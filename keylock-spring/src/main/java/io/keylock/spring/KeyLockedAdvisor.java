@@ -10,6 +10,7 @@ import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
 
 /** Puts {@link LockedMethod} into Spring's proxies. */
@@ -21,13 +22,15 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
     private final MethodInterceptor advice = this::invoke;
     private final Pointcut pointcut;
 
-    KeyLockedAdvisor(LockedMethods methods) {
+    KeyLockedAdvisor(BeanFactory beans, LockedMethods methods) {
         this.methods = methods;
         StaticMethodMatcherPointcut locked = new StaticMethodMatcherPointcut() {
             @Override
             public boolean matches(Method method, Class<?> targetClass) {
                 // A private method is the aspect's alone, and no reason to proxy its bean.
-                return !Modifier.isPrivate(method.getModifiers()) && methods.find(method, targetClass) != null;
+                LockedMethod found =
+                        Modifier.isPrivate(method.getModifiers()) ? null : methods.find(method, targetClass);
+                return found != null && !WovenAsync.applies(found.declaration(), beans);
             }
         };
         locked.setClassFilter(type -> !methods.of(type).isEmpty());

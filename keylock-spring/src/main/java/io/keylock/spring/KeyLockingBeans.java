@@ -23,8 +23,8 @@ final class KeyLockingBeans {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static KeyLockedAdvisor keyLockedAdvisor(LockedMethods methods) {
-        return new KeyLockedAdvisor(methods);
+    static KeyLockedAdvisor keyLockedAdvisor(ConfigurableListableBeanFactory beans, LockedMethods methods) {
+        return new KeyLockedAdvisor(beans, methods);
     }
 
     @Bean

@@ -72,6 +72,7 @@ final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleto
     private void check(Collection<LockedMethod> locked, @Nullable Object bean) {
         for (LockedMethod method : locked) {
             ProxyRules.requireInterceptable(method.declaration());
+            WovenAsync.requireWovenLock(method.declaration(), beans);
             selfCalls.check(method.declaration().beanClass());
             if (bean != null) {
                 ProxyRules.requireLockOutsideTransaction(method.declaration(), bean);

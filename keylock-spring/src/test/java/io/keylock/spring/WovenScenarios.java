@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -32,6 +34,9 @@ import org.springframework.context.annotation.Scope;
 import org.springframework.core.annotation.AliasFor;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -419,6 +424,48 @@ class WovenScenarios {
         }
 
         assertThat(heldAtBegin).hasSize(9).containsOnly(List.of("account:"));
+    }
+
+    @EnableAsync(mode = AdviceMode.ASPECTJ)
+    static class WovenAsyncCalls implements AsyncConfigurer {
+        /** The other thread is done before the caller goes on. */
+        @Override
+        public Executor getAsyncExecutor() {
+            return task -> CompletableFuture.runAsync(task, work -> new Thread(work).start())
+                    .join();
+        }
+    }
+
+    static class Reports extends Witness {
+        @Async
+        @KeyLocked(type = "report", onBusy = OnBusy.SKIP)
+        public void send(List<String> seen) {
+            seen.addAll(held());
+        }
+    }
+
+    @Test
+    void locksAWovenAsyncMethodOnlyOnTheThreadThatRunsIt() {
+        Reports reports = app.start(Reports.class, WovenAsyncCalls.class);
+        List<String> seen = new ArrayList<>();
+
+        reports.send(seen);
+
+        assertThat(seen).containsExactly("report:");
+    }
+
+    static class InheritedReports extends Reports {
+        @Async
+        @Override
+        public void send(List<String> seen) {
+            seen.addAll(held());
+        }
+    }
+
+    @Test
+    void refusesAWovenAsyncMethodWhoseLockIsNotWoven() {
+        assertThatThrownBy(() -> app.start(InheritedReports.class, WovenAsyncCalls.class))
+                .hasMessageContaining("its lock would stay on the caller's thread");
     }
 
     static class Equal extends Orders {
