@@ -11,6 +11,7 @@ import io.keylock.redis.RedisLockBackend;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +72,7 @@ public final class Client {
         SplittableRandom seeds = new SplittableRandom(Long.parseLong(settings.getProperty("seed")) + ids.get());
         for (int i = 0; i < 4; i++) {
             SplittableRandom random = seeds.split();
-            tellers.add(new Thread(() -> work(random), "teller-" + i));
+            tellers.add(teller("teller-" + i, () -> work(random), System.out));
         }
     }
 
@@ -99,6 +100,16 @@ public final class Client {
         }
         // The input ends when the torture has, however that came about.
         Runtime.getRuntime().halt(1);
+    }
+
+    /** The other tellers keep a client making progress, so nothing else would show the end of one. */
+    static Thread teller(String name, Runnable work, PrintStream log) {
+        Thread teller = new Thread(work, name);
+        teller.setUncaughtExceptionHandler((thread, failure) -> {
+            System.getLogger(Client.class.getName()).log(System.Logger.Level.ERROR, name + " died", failure);
+            log.println(LEFT + " a teller that died of " + failure.getClass().getName());
+        });
+        return teller;
     }
 
     private void work(SplittableRandom random) {
