@@ -5,6 +5,7 @@ import io.keylock.torture.client.Outcome;
 import java.sql.ResultSet;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -17,8 +18,17 @@ import org.springframework.jdbc.core.JdbcTemplate;
  * @param repeated transfers that are there more than once
  * @param refusedYetThere transfers that were reported as refused, and are there
  * @param unreported transfers of which a client that was not killed said nothing
+ * @param reusedTokens fencing tokens under which one account was written more than once. The recipe's row locks would
+ *     prevent lost updates even then
  */
-record Audit(long lostUpdates, int wrongBalances, int missing, int repeated, int refusedYetThere, int unreported) {
+record Audit(
+        long lostUpdates,
+        int wrongBalances,
+        int missing,
+        int repeated,
+        int refusedYetThere,
+        int unreported,
+        int reusedTokens) {
 
     static Audit of(JdbcTemplate jdbc, Journal journal) {
         long[] balances = new long[Client.ACCOUNTS];
@@ -35,11 +45,16 @@ record Audit(long lostUpdates, int wrongBalances, int missing, int repeated, int
             balances[row.getInt(1)] -= row.getLong(2);
             moves[row.getInt(1)] -= row.getLong(3);
         });
-        return of(balances, moves, stored, journal);
+        List<Long> reusedTokens = jdbc.queryForList("""
+                SELECT token
+                FROM (SELECT payer AS account, payer_token AS token FROM transfer
+                      UNION ALL SELECT payee, payee_token FROM transfer) AS stamp
+                WHERE token IS NOT NULL GROUP BY account, token HAVING COUNT(*) > 1""", Long.class);
+        return of(balances, moves, stored, reusedTokens.size(), journal);
     }
 
     /** The arrays hold what each account's transfers have and the account lacks. */
-    static Audit of(long[] balances, long[] moves, Map<Long, Integer> stored, Journal journal) {
+    static Audit of(long[] balances, long[] moves, Map<Long, Integer> stored, int reusedTokens, Journal journal) {
         int missing = 0;
         int refusedYetThere = 0;
         for (Map.Entry<Long, Outcome> told : journal.outcomes.entrySet()) {
@@ -56,10 +71,11 @@ record Audit(long lostUpdates, int wrongBalances, int missing, int repeated, int
                 (int) stored.keySet().stream()
                         .filter(id ->
                                 !journal.outcomes.containsKey(id) && !journal.killed.contains(Client.numberOf(id)))
-                        .count());
+                        .count(),
+                reusedTokens);
     }
 
     boolean isClean() {
-        return equals(new Audit(0, 0, 0, 0, 0, 0));
+        return equals(new Audit(0, 0, 0, 0, 0, 0, 0));
     }
 }

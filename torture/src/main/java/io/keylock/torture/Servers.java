@@ -26,7 +26,7 @@ final class Servers implements AutoCloseable {
                     + " fence BIGINT NOT NULL)");
             // No key, so that a transfer that ran twice would show.
             jdbc.execute("CREATE TABLE transfer (id BIGINT NOT NULL, payer INT NOT NULL, payee INT NOT NULL,"
-                    + " amount BIGINT NOT NULL)");
+                    + " amount BIGINT NOT NULL, payer_token BIGINT, payee_token BIGINT)");
             for (int id = 0; id < Client.ACCOUNTS; id++) {
                 jdbc.update("INSERT INTO account VALUES (?, 0, 0, 0)", id);
             }

@@ -28,7 +28,7 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                 %s, seed %d, %d s: %s
                   Faults: %,d %s
                   Transfers: %,d acknowledged, %,d refused, %,d with an unknown commit
-                  Lost updates: %,d; wrong balances: %d
+                  Lost updates: %,d; wrong balances: %d; tokens used twice: %d
                   Acknowledged but missing: %d; there twice: %d; refused but there: %d; never reported: %d
                   Stalls: %d %s
                   Left behind: %d %s
@@ -44,6 +44,7 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                 Collections.frequency(journal.outcomes.values(), Outcome.UNKNOWN),
                 audit.lostUpdates(),
                 audit.wrongBalances(),
+                audit.reusedTokens(),
                 audit.missing(),
                 audit.repeated(),
                 audit.refusedYetThere(),

@@ -21,7 +21,7 @@ class AuditTest {
         journal.add(6, Outcome.UNKNOWN);
         Map<Long, Integer> stored = Map.of(1L, 2, 3L, 1, 5L, 1, 9L, 1, ofAKilledClient, 1);
 
-        assertThat(Audit.of(new long[] {0, -5}, new long[] {0, 2}, stored, journal))
-                .isEqualTo(new Audit(2, 1, 1, 1, 1, 1));
+        assertThat(Audit.of(new long[] {0, -5}, new long[] {0, 2}, stored, 3, journal))
+                .isEqualTo(new Audit(2, 1, 1, 1, 1, 1, 3));
     }
 }

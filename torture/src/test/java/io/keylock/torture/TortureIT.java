@@ -2,6 +2,7 @@ package io.keylock.torture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.torture.client.Outcome;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -31,6 +32,22 @@ class TortureIT {
         assertThat(verdict.passed()).isFalse();
         assertThat(verdict.audit().lostUpdates()).isPositive();
         assertThat(verdict.audit().wrongBalances()).isPositive();
+    }
+
+    @Test
+    void aTokenThatTwoHoldersOfOneAccountHadIsAViolation() {
+        try (Servers servers = new Servers(false)) {
+            Journal journal = new Journal();
+            journal.add(1, Outcome.ACKNOWLEDGED);
+            journal.add(2, Outcome.ACKNOWLEDGED);
+            servers.jdbc.update("INSERT INTO transfer VALUES (1, 0, 1, 5, 7, 7), (2, 1, 0, 5, 8, 9)");
+            servers.jdbc.update("UPDATE account SET moves = 2 WHERE id < 2");
+            assertThat(Audit.of(servers.jdbc, journal).isClean()).isTrue();
+
+            servers.jdbc.update("UPDATE transfer SET payer_token = 7 WHERE id = 2");
+
+            assertThat(Audit.of(servers.jdbc, journal).isClean()).isFalse();
+        }
     }
 
     private static Verdict run(String command) throws Exception {

@@ -7,9 +7,11 @@ import io.keylock.KeyLockLostException;
 import io.keylock.TransactionSection;
 import io.keylock.jdbc.SpringTransactionSection;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 
@@ -49,7 +51,7 @@ final class Bank {
         List<Integer> ids = List.of(Math.min(from, to), Math.max(from, to));
         ids.forEach(this::stamp);
         List<Account> accounts = ids.stream().map(this::read).toList();
-        jdbc.update("INSERT INTO transfer VALUES (?, ?, ?, ?)", id, from, to, amount);
+        jdbc.update("INSERT INTO transfer VALUES (?, ?, ?, ?, ?, ?)", id, from, to, amount, tokenOf(from), tokenOf(to));
         for (int i = 0; i < 2; i++) {
             jdbc.update(
                     "UPDATE account SET balance = ?, moves = ? WHERE id = ?",
@@ -76,6 +78,11 @@ final class Bank {
                     return new Account(row.getLong(1), row.getLong(2));
                 },
                 id));
+    }
+
+    private @Nullable Long tokenOf(int account) {
+        OptionalLong token = locks.token(keyOf(account));
+        return token.isPresent() ? token.getAsLong() : null;
     }
 
     private static String keyOf(int account) {
