@@ -63,7 +63,7 @@ final class BackendHold extends Hold {
 
     @Override
     boolean mayOvertake() {
-        return backend.isCallerEquipped();
+        return backend.callerMayGoFirst();
     }
 
     @Override

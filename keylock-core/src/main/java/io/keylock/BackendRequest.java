@@ -47,14 +47,14 @@ final class BackendRequest implements LockRequest {
     }
 
     @Override
-    public void heldBy(String holder) {
+    public void reportHolder(String holder) {
         hold.heldBy = holder;
         hold.answered();
         locks.markStuck(hold.key, false);
     }
 
     @Override
-    public void unanswered() {
+    public void reportSilence() {
         hold.awaitAnswer();
     }
 

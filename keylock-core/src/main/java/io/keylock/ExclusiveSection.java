@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 public interface ExclusiveSection {
 
     /**
-     * Waits for the key, runs the body and gives the key back. If the thread's transaction is still open then, the key
-     * is kept until that transaction has ended. The body's exception comes out as it was thrown.
+     * Waits for the key, for the {@linkplain KeyLockSettings#waitTimeout wait timeout} at most, runs the body and gives
+     * the key back. If the thread's transaction is still open then, the key is kept until that transaction has ended.
+     * The body's exception comes out as it was thrown.
      *
      * @param key 1 to 4,096 characters, compared as Java strings are
      * @return the body's result

@@ -2,7 +2,10 @@ package io.keylock;
 
 import org.jspecify.annotations.Nullable;
 
-/** Waiting for the key could never end, or taking it again would lose an update. The body did not start. */
+/**
+ * Waiting for the key could never end, and the body did not start. Or a new transaction would lose an update of the one
+ * that keeps the key, and the body got no further than beginning it.
+ */
 public final class KeyLockDeadlockException extends KeyLockException {
     private static final long serialVersionUID = 1L;
 

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The locks of one backend. An application has one manager for each backend, shared by all its threads: re-entry and
@@ -13,6 +14,9 @@ import java.util.OptionalLong;
  * <p>A key belongs to the thread that took it, which may take it again. Every method that takes a key throws
  * {@link IllegalArgumentException} for a key that is null, empty or longer than 4,096 characters, and for a negative
  * wait.
+ *
+ * <p>The default methods suit a test double. A manager that wraps another must forward them too: {@code @KeyLocked} takes
+ * its wait, masking and listeners from {@link #settings}.
  */
 public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
 
@@ -92,6 +96,14 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
      */
     default boolean close(Duration grace) {
         close();
-        return heldKeys().isEmpty();
+        long start = System.nanoTime();
+        while (!heldKeys().isEmpty()) {
+            if (Thread.currentThread().isInterrupted()
+                    || grace.minusNanos(System.nanoTime() - start).isNegative()) {
+                return false;
+            }
+            LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+        }
+        return true;
     }
 }

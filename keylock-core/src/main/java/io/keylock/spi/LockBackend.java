@@ -24,7 +24,7 @@ public interface LockBackend extends AutoCloseable {
     Grant acquire(LockRequest request) throws Exception;
 
     /** Whether the calling thread already has what others {@linkplain LockRequest#standAsideFor stand aside for}. */
-    default boolean isCallerEquipped() {
+    default boolean callerMayGoFirst() {
         return false;
     }
 

@@ -21,14 +21,14 @@ public interface LockRequest {
     boolean othersWait();
 
     /** Says who has the key, as in {@code MySQL connection 12}, for the message of a timeout. */
-    void heldBy(String holder);
+    void reportHolder(String holder);
 
     /** Says that the server has stopped answering, so that those who queue behind are not told that the key is busy. */
-    void unanswered();
+    void reportSilence();
 
     /**
      * Runs a step that may block for something scarce, such as a pooled connection. Meanwhile a waiter for the same key
-     * that {@linkplain LockBackend#isCallerEquipped has one} may go first, since it may be what the step waits for.
+     * that {@linkplain LockBackend#callerMayGoFirst has one} may go first, since it may be what the step waits for.
      * This thread then waits for its turn again before it returns.
      *
      * @return false if its turn did not come again in time, and {@code acquire} must return null without asking

@@ -41,7 +41,7 @@ public final class DeadlockRetry {
 
     private DeadlockRetry(Builder builder) {
         this.maxAttempts = builder.maxAttempts;
-        this.retryFor = builder.retryFor;
+        this.retryFor = List.copyOf(builder.retryFor);
         this.repeatable = builder.repeatable;
         this.listeners = List.copyOf(builder.listeners);
     }
@@ -62,8 +62,16 @@ public final class DeadlockRetry {
         return this.<T, RuntimeException>call(work::get);
     }
 
+    /** As {@link #run(Supplier)}, for work with no result. */
+    public void run(Runnable work) {
+        run(() -> {
+            work.run();
+            return true;
+        });
+    }
+
     /**
-     * As {@link #run}, for work that throws checked exceptions or knows more about its attempts.
+     * As {@link #run(Supplier)}, for work that throws checked exceptions or knows more about its attempts.
      *
      * <p>In an after-commit listener the finished transaction is suspended meanwhile. Work that joined it would be
      * lost under JPA, and committed only after its keys were given back under JDBC.
@@ -167,7 +175,7 @@ public final class DeadlockRetry {
     /** Collects the rules of a retry. */
     public static final class Builder {
         private int maxAttempts = 3;
-        private List<Class<? extends Throwable>> retryFor = List.of();
+        private final List<Class<? extends Throwable>> retryFor = new ArrayList<>();
         private boolean repeatable;
         private final List<Consumer<Throwable>> listeners = new ArrayList<>();
 
@@ -183,10 +191,10 @@ public final class DeadlockRetry {
             return this;
         }
 
-        /** Further exception types to retry for, wherever they stand in the chain of causes. */
+        /** Adds exception types to retry for, wherever they stand in the chain of causes. */
         @SafeVarargs
         public final Builder retryFor(Class<? extends Throwable>... types) {
-            this.retryFor = List.of(Objects.requireNonNull(types, "types"));
+            retryFor.addAll(List.of(Objects.requireNonNull(types, "types")));
             return this;
         }
 

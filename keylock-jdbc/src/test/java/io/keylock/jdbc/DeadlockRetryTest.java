@@ -80,6 +80,24 @@ class DeadlockRetryTest extends TransactionScenario {
     }
 
     @Test
+    void eachCallOfRetryForAddsItsTypes() {
+        open(new Database(Access.JDBC));
+        DeadlockRetry both = DeadlockRetry.builder()
+                .retryFor(ArithmeticException.class)
+                .retryFor(ClassCastException.class)
+                .repeatable(true)
+                .build();
+
+        both.run(() -> {
+            if (attempts.incrementAndGet() < 3) {
+                throw attempts.get() == 1 ? new ArithmeticException() : new ClassCastException();
+            }
+        });
+
+        assertThat(attempts).hasValue(3);
+    }
+
+    @Test
     void tellsItsListenersOfEachRepeatEvenIfOneThrows() {
         open(new Database(Access.JDBC));
         List<Throwable> heard = new ArrayList<>();
@@ -239,7 +257,6 @@ class DeadlockRetryTest extends TransactionScenario {
         assertThatThrownBy(() -> rules.run(() -> {
                     count.incrementAndGet();
                     work.run();
-                    return null;
                 }))
                 .isSameAs(deadlock);
         return count.get();

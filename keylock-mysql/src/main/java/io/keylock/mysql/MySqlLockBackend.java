@@ -72,7 +72,7 @@ public final class MySqlLockBackend implements LockBackend {
     }
 
     @Override
-    public boolean isCallerEquipped() {
+    public boolean callerMayGoFirst() {
         return dataSource.callerHasConnection();
     }
 

@@ -70,7 +70,7 @@ final class NamedLock implements Grant {
         }
         holder = answer.holder();
         if (answer.result() != 1 && answer.holder() != NULL) {
-            request.heldBy("MySQL connection " + answer.holder() + " (lock '" + name + "')");
+            request.reportHolder("MySQL connection " + answer.holder() + " (lock '" + name + "')");
         }
         return answer.result() == 1;
     }

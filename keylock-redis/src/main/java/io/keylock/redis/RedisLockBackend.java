@@ -94,8 +94,8 @@ public final class RedisLockBackend implements LockBackend {
         }
 
         /**
-         * How long a dead holder keeps its key: 30 seconds by default. It does not limit the body, but a holder that
-         * pauses or is cut off for over half of it may lose the lock.
+         * How long a dead holder keeps its key: from 100 ms to one day, and 30 seconds by default. It does not limit
+         * the body, but a holder that pauses or is cut off for over half of it may lose the lock.
          */
         public Builder lease(Duration lease) {
             if (requireNonNull(lease, "lease").compareTo(SHORTEST_LEASE) < 0 || lease.compareTo(LONGEST_LEASE) > 0) {

@@ -86,7 +86,7 @@ final class Wait {
             } catch (ExecutionException failure) {
                 trouble = Claim.causeOf(failure);
                 claim.doubt();
-                request.unanswered();
+                request.reportSilence();
                 if (client.link().isShutDown()) {
                     break;
                 }
@@ -111,7 +111,7 @@ final class Wait {
                     answered = true;
                     return text;
                 } catch (TimeoutException notYet) {
-                    request.unanswered();
+                    request.reportSilence();
                     if (end - System.nanoTime() <= 0) {
                         throw new RedisTimeoutException(
                                 "Redis did not answer within " + NANOSECONDS.toMillis(end - start) + " ms");
@@ -142,7 +142,7 @@ final class Wait {
     /** Returns how long to wait for a message. */
     private Duration noteBusy(String reply) {
         int comma = reply.indexOf(',');
-        request.heldBy("process " + reply.substring(comma + 1));
+        request.reportHolder("process " + reply.substring(comma + 1));
         if (request.mayWait()) {
             client.wakeups().listen();
         }

@@ -110,22 +110,26 @@ class ArchitectureTest {
     @Test
     void onlyTheseTypesArePublic() {
         assertThat(PUBLISHED.stream()
-                        .filter(type ->
-                                type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
-                        .map(JavaClass::getSimpleName))
+                        .filter(ArchitectureTest::isPublic)
+                        .map(type -> type.getName()
+                                .substring(type.getPackageName().length() + 1)
+                                .replace('$', '.')))
                 .containsExactlyInAnyOrder(words("""
                         ExclusiveSection TransactionSection KeyLockManager InMemoryKeyLockManager DistributedKeyLockManager
                         KeyLock Keys HeldKey KeyLockSettings EarlierReads KeyLockListener
                         KeyLockException KeyLockTimeoutException KeyLockInterruptedException KeyLockDeadlockException
                         KeyLockLostException KeyLockUnavailableException KeyLockSetupException
-                        LockBackend LockRequest Grant KeyDigest TransactionScope
+                        KeyLockSettings.Builder KeyLockListener.Request KeyLockListener.Refusal
+                        LockBackend LockRequest LockRequest.Step Grant KeyDigest
+                        TransactionScope TransactionScope.Transaction TransactionScope.Participant
 
                         SpringTransactionSection SpringTransactionScope KeyLockTransactionListener DeadlockRetry
                         PinningDataSource PinnedConnection
                         IdempotentSection ResultCodec IdempotencyConflictException
                         BulkInsertSafeExecutor BulkInsertResult PreFilter SkippedRow SkipReason TooManySkippedRowsException
+                        DeadlockRetry.Builder DeadlockRetry.Work IdempotentSection.Builder BulkInsertSafeExecutor.Builder
 
-                        MySqlLockBackend RedisLockBackend
+                        MySqlLockBackend MySqlLockBackend.Builder RedisLockBackend RedisLockBackend.Builder
 
                         KeyLocked OnBusy EnableKeyLocking KeyLockedAspect
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
@@ -133,6 +137,11 @@ class ArchitectureTest {
                         KeyLockContract DistributedKeyLockContract
                         MySqlServer RedisServer RedisCluster RedisSentinels FaultProxy
                         """));
+    }
+
+    private static boolean isPublic(JavaClass type) {
+        return type.getModifiers().contains(JavaModifier.PUBLIC)
+                && type.getEnclosingClass().map(ArchitectureTest::isPublic).orElse(true);
     }
 
     private static String[] words(String... lists) {

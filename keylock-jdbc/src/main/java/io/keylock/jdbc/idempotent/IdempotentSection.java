@@ -63,29 +63,31 @@ public final class IdempotentSection {
     }
 
     /** As {@link #run(String, String, ResultCodec, Supplier)}, for a result that is text. */
-    public String run(String key, String fingerprint, Supplier<? extends @Nullable String> body) {
+    public @Nullable String run(String key, String fingerprint, Supplier<? extends @Nullable String> body) {
         return run(key, fingerprint, TEXT, body);
     }
 
     /** As {@link #run(String, String, ResultCodec, Supplier)}, for a body with no result. */
     public void run(String key, String fingerprint, Runnable body) {
         requireNonNull(body, "body");
-        run(key, fingerprint, () -> {
+        run(key, fingerprint, TEXT, () -> {
             body.run();
-            return "";
+            return null;
         });
     }
 
     /**
-     * Runs the body unless the key has been used, and returns its result, or the stored one. The result may be null.
+     * Runs the body unless the key has been used, and returns its result, or the stored one. It is null if the
+     * body that ran returned null, or had no result.
      *
      * @param key any text that is not empty, compared exactly
      * @param fingerprint text that is equal exactly when two requests are the same
      * @throws IdempotencyConflictException if the key has been used with another fingerprint
      * @throws io.keylock.KeyLockTimeoutException if a duplicate was still running at the end of the wait
      */
-    @SuppressWarnings("NullAway") // Null only if the body returned null.
-    public <T> T run(String key, String fingerprint, ResultCodec<T> codec, Supplier<? extends @Nullable T> body) {
+    @SuppressWarnings("NullAway") // It cannot infer a nullable type argument.
+    public <T> @Nullable T run(
+            String key, String fingerprint, ResultCodec<T> codec, Supplier<? extends @Nullable T> body) {
         Call<T> call =
                 new Call<>(Claim.of(key, fingerprint), requireNonNull(codec, "codec"), requireNonNull(body, "body"));
         return CLAIM_RETRY.call(call);
@@ -195,6 +197,8 @@ public final class IdempotentSection {
         // The claim is read with a lock, so an older snapshot does it no harm.
         private final KeyLockSettings.Builder queue = KeyLockSettings.builder()
                 .earlierReads(EarlierReads.ALLOW)
+                // Its keys are digests, which would tell a reader of the log nothing.
+                .longHoldThreshold(Duration.ZERO)
                 .transactionScope(new SpringTransactionScope());
 
         private int maxResultBytes = 64 * 1024;

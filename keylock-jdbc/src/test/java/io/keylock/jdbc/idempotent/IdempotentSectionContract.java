@@ -161,6 +161,14 @@ abstract class IdempotentSectionContract {
     }
 
     @Test
+    void aClaimWithNoResultReplaysAsNullOnceItsOperationHasOne() {
+        once.run(KEY, "", () -> {});
+
+        assertThat(once.run(KEY, "", ResultCodec.text(Object::toString, Long::valueOf), () -> 1L))
+                .isNull();
+    }
+
+    @Test
     void aDeadlockInTheBodyIsNotRepeated() {
         AtomicInteger runs = new AtomicInteger();
 

@@ -9,8 +9,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Keeps the {@code keylock.*} timers, counters and gauges, tagged by backend and key type. Boot provides one. Have one
- * for each registry, and share it among managers: a registry takes each gauge only once.
+ * Keeps the {@code keylock.*} timers, counters and gauges, tagged by backend and key type. Boot adds one to its
+ * {@code KeyLockSettings} bean. Have one for each registry, and share it among managers: a registry takes
+ * each gauge only once.
  */
 public final class KeyLockMetrics implements KeyLockListener {
     private final MeterRegistry registry;

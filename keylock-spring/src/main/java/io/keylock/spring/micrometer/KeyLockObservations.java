@@ -11,7 +11,7 @@ import java.util.Locale;
 
 /**
  * Shows each wait and each hold in traces, as the observations {@code keylock.waiting} and {@code keylock.holding}
- * under the current one. They carry the key's type, never the key. Boot provides one.
+ * under the current one. They carry the key's type, never the key. Boot adds one to its {@code KeyLockSettings} bean.
  *
  * <p>The body's spans stand beside the hold, not under it: a transaction can keep a key after its caller's span has
  * ended, and scopes must close in order.

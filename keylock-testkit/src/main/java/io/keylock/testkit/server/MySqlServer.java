@@ -28,13 +28,12 @@ public final class MySqlServer implements AutoCloseable {
     private final AtomicInteger schemas = new AtomicInteger();
     private final boolean isShared;
     private final Host host;
-    private final boolean mariaDb;
 
     private MySqlServer(boolean isShared, List<String> options) {
         this.isShared = isShared;
         this.host = Mysqld.host(password, options);
         try {
-            this.mariaDb = startAndAskVersion().contains("MariaDB");
+            startAndAwait();
         } catch (RuntimeException e) {
             host.close();
             throw e;
@@ -96,11 +95,6 @@ public final class MySqlServer implements AutoCloseable {
         return host.port();
     }
 
-    /** Whether the server is MariaDB rather than MySQL. */
-    public boolean isMariaDb() {
-        return mariaDb;
-    }
-
     /** Ends the server as a crash would, and keeps its data. */
     public void kill() {
         host.kill();
@@ -109,7 +103,7 @@ public final class MySqlServer implements AutoCloseable {
     /** Kills the server if it runs, starts it on the same port and data, and waits until it takes connections. */
     public void restart() {
         host.kill();
-        startAndAskVersion();
+        startAndAwait();
     }
 
     /** Ends the server and deletes its data, unless it is the shared one. */
@@ -120,12 +114,13 @@ public final class MySqlServer implements AutoCloseable {
         }
     }
 
-    private String startAndAskVersion() {
+    private void startAndAwait() {
         host.start();
         long start = System.nanoTime();
         while (true) {
-            try (Connection connection = connect()) {
-                return connection.getMetaData().getDatabaseProductVersion();
+            try {
+                connect().close();
+                return;
             } catch (SQLException e) {
                 if (!host.isRunning() || System.nanoTime() - start > START_UP.toNanos()) {
                     throw new IllegalStateException("MySQL did not start. It printed:\n" + host.output(), e);

@@ -49,7 +49,7 @@ final class TableLockBackend implements LockBackend {
                 update("insert into lease values (?, ?, " + NEW_END + ")", lease.name, lease.owner);
                 return lease;
             } catch (SQLIntegrityConstraintViolationException busy) {
-                request.heldBy("lease " + ownerOf(lease.name));
+                request.reportHolder("lease " + ownerOf(lease.name));
                 request.pause(Duration.ofMillis(5));
             }
         } while (request.mayWait());

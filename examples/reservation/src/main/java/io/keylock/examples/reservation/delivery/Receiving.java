@@ -1,5 +1,7 @@
 package io.keylock.examples.reservation.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keylock.Keys;
 import io.keylock.examples.reservation.domain.Delivery;
 import io.keylock.examples.reservation.domain.Warehouse;
@@ -24,10 +26,11 @@ public class Receiving {
 
     /** Returns when the delivery was taken into stock, which is the same for every duplicate. */
     public Instant receive(Delivery delivery) {
-        return once.run(Keys.of("delivery", delivery.deliveryId()), fingerprint(delivery), TIME, () -> {
+        Instant received = once.run(Keys.of("delivery", delivery.deliveryId()), fingerprint(delivery), TIME, () -> {
             warehouse.receive(delivery);
             return Instant.now();
         });
+        return requireNonNull(received);
     }
 
     /** Lines are in SKU order, and no SKU has a line break, so only equal lines give equal text. */
