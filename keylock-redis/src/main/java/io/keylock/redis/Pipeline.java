@@ -19,7 +19,7 @@ import java.util.function.Function;
  *
  * <p>Commands wait only while trips are out, and the end of each trip starts the next. A trip that is not back when a
  * timer has fired twice stops counting, so a silent node or connection holds up no other. The monitor guards all state,
- * and is not held while sending.
+ * and is not held while sending or setting the timer, which may park and so pin a virtual thread.
  *
  * @param <C> a command
  */
@@ -60,6 +60,9 @@ final class Pipeline<C> {
             Trip trip = new Trip();
             List<C> batch = depart(trip);
             if (batch.isEmpty()) {
+                if (claimTimer()) {
+                    TIMER.execute(this::forgetSlowTrips);
+                }
                 return;
             }
             CompletableFuture<?> result = sender.apply(batch);
@@ -76,14 +79,7 @@ final class Pipeline<C> {
     }
 
     private synchronized List<C> depart(Trip trip) {
-        if (waiting.isEmpty()) {
-            return List.of();
-        }
-        if (trips.size() >= TRIPS_AT_ONCE) {
-            if (!timerSet) {
-                TIMER.execute(this::forgetSlowTrips);
-                timerSet = true;
-            }
+        if (waiting.isEmpty() || trips.size() >= TRIPS_AT_ONCE) {
             return List.of();
         }
         trips.add(trip);
@@ -92,6 +88,14 @@ final class Pipeline<C> {
             batch.add(waiting.remove());
         }
         return batch;
+    }
+
+    private synchronized boolean claimTimer() {
+        if (timerSet || waiting.isEmpty()) {
+            return false;
+        }
+        timerSet = true;
+        return true;
     }
 
     private synchronized void arrive(Trip trip) {
