@@ -26,15 +26,17 @@ import org.jspecify.annotations.Nullable;
  * <p>The table never grows, and an emptied crowd takes its map with it, so memory returns.
  */
 final class KeyTable {
-    /** 256 KB. With fewer, threads on unrelated keys keep taking each other's cache lines. */
-    private static final int SLOTS = 1 << 16;
+    /**
+     * 1 MB. With a quarter of it, most of 100,000 held keys share a slot and take twice as long. With far fewer, threads
+     * on unrelated keys keep taking each other's cache lines.
+     */
+    private static final int SLOTS = 1 << 18;
 
     private static final int FEW = 8;
     private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(Object[].class);
 
     private final @Nullable Object[] slots = new Object[SLOTS];
 
-    /** The low half of the hash code, which leaves the high half to tell keys apart in a crowd's map. */
     static int slotOf(String key) {
         return key.hashCode() & (SLOTS - 1);
     }
@@ -52,7 +54,7 @@ final class KeyTable {
             if (entry instanceof Crowd crowd) {
                 synchronized (crowd) {
                     if (!crowd.holds.isEmpty()) {
-                        return crowd.holds.putIfAbsent(hold.key, hold) == null;
+                        return crowd.holds.putIfAbsent(Rehashed.of(hold.key), hold) == null;
                     }
                 }
             } else if (find(entry, hold.key) != null) {
@@ -165,27 +167,53 @@ final class KeyTable {
         return SLOT.compareAndSet(slots, slot, expected, next);
     }
 
+    /** A key under a second hash (FNV-1a), since a crowd's keys agree in much of their first. Comparable for the rest. */
+    private record Rehashed(String key, int hash) implements Comparable<Rehashed> {
+
+        static Rehashed of(String key) {
+            int hash = 0x811c9dc5;
+            for (int i = 0; i < key.length(); i++) {
+                hash = (hash ^ key.charAt(i)) * 0x01000193;
+            }
+            return new Rehashed(key, hash);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Rehashed that && key.equals(that.key);
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+
+        @Override
+        public int compareTo(Rehashed other) {
+            return key.compareTo(other.key);
+        }
+    }
+
     private final class Crowd {
-        /** Keys with equal hash codes stay cheap, since a HashMap keeps them in a tree. */
         @GuardedBy("this")
-        final Map<String, Hold> holds = new HashMap<>();
+        final Map<Rehashed, Hold> holds = new HashMap<>();
 
         Crowd(Hold[] first) {
             for (Hold hold : first) {
-                holds.put(hold.key, hold);
+                holds.put(Rehashed.of(hold.key), hold);
             }
         }
 
         synchronized @Nullable Hold get(String key) {
-            return holds.get(key);
+            return holds.get(Rehashed.of(key));
         }
 
         synchronized void exchange(int slot, Hold hold, @Nullable Hold next) {
             if (next != null) {
-                holds.put(next.key, next);
+                holds.put(Rehashed.of(next.key), next);
                 return;
             }
-            holds.remove(hold.key);
+            holds.remove(Rehashed.of(hold.key));
             if (holds.isEmpty()) {
                 swap(slot, this, null);
             }

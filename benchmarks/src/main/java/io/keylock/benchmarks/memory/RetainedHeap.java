@@ -2,6 +2,7 @@ package io.keylock.benchmarks.memory;
 
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The live heap of this JVM, in bytes, before, while and after many keys are held. The whole heap is read, not what the
@@ -28,10 +29,14 @@ record RetainedHeap(long before, long during, long after) {
         }
     }
 
-    /** The least of a few readings, since what a cleaner or a weak reference holds goes in a later collection. */
+    /**
+     * The least of a few readings, since what a cleaner or a weak reference holds goes in a later collection. The pause
+     * lets the watchdog finish a round, during which it has a list of the holds.
+     */
     private static long liveBytes() {
         long least = Long.MAX_VALUE;
         for (int i = 0; i < 3; i++) {
+            LockSupport.parkNanos(100_000_000);
             System.gc();
             least = Math.min(
                     least,
