@@ -29,7 +29,8 @@ abstract class BulkScenario {
     void createTables() {
         pool.setMinimumIdle(0);
         jdbc.execute("create table note (id int primary key)");
-        jdbc.execute("create table policy (id int primary key, name varchar(8) not null, months tinyint,"
+        jdbc.execute("create table policy (id int, constraint primary_id primary key (id),"
+                + " name varchar(8) not null, months tinyint,"
                 + " premium decimal(4, 2), starts date, parent int, constraint lucky check (months <> 13),"
                 + " constraint has_parent foreign key (parent) references policy (id))");
         use(new JdbcTransactionManager(pool));

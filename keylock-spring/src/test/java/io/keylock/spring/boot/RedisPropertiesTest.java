@@ -3,6 +3,7 @@ package io.keylock.spring.boot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -10,6 +11,7 @@ import org.redisson.config.Config;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.mock.env.MockEnvironment;
+import org.springframework.mock.env.MockPropertySource;
 
 /** How {@code spring.data.redis.*} is read. Nothing here connects. */
 class RedisPropertiesTest {
@@ -94,11 +96,13 @@ class RedisPropertiesTest {
     }
 
     private static RedisProperties read(String properties) {
-        MockEnvironment environment = new MockEnvironment();
+        Properties values = new Properties();
         for (String property : properties.split(";", -1)) {
             String[] parts = property.split("=", 2);
-            environment.setProperty("spring.data.redis." + parts[0], parts[1]);
+            values.setProperty("spring.data.redis." + parts[0], parts[1]);
         }
+        MockEnvironment environment = new MockEnvironment();
+        environment.getPropertySources().addFirst(new MockPropertySource("given", values));
         return RedisProperties.of(environment);
     }
 }
