@@ -63,13 +63,12 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
 
     @Override
     public KeyLock acquire(String key, Duration wait) {
-        return new Acquisition(engine, List.of(enter(key, Deadline.nanosOf(wait))));
+        return new Acquisition(engine, enter(key, Deadline.nanosOf(wait)));
     }
 
     @Override
     public Optional<KeyLock> tryAcquire(String key, Duration wait) {
-        return Optional.ofNullable(enter(key, Deadline.nanosOf(wait), true))
-                .map(hold -> new Acquisition(engine, List.of(hold)));
+        return Optional.ofNullable(enter(key, Deadline.nanosOf(wait), true)).map(hold -> new Acquisition(engine, hold));
     }
 
     @Override

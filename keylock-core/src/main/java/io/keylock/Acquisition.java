@@ -8,11 +8,22 @@ import org.jspecify.annotations.Nullable;
 final class Acquisition implements KeyLock {
     private final Thread owner = Thread.currentThread();
     private final Engine engine;
+
+    /** The usual single key, which needs no list. */
+    private final @Nullable Hold only;
+
     private final List<Hold> holds;
     private boolean closed;
 
+    Acquisition(Engine engine, Hold only) {
+        this.engine = engine;
+        this.only = only;
+        this.holds = List.of();
+    }
+
     Acquisition(Engine engine, List<Hold> holds) {
         this.engine = engine;
+        this.only = null;
         this.holds = holds;
     }
 
@@ -23,8 +34,13 @@ final class Acquisition implements KeyLock {
                     + Messages.thread(Thread.currentThread())
                     + " cannot close it. Take and close a key on the thread that does the work.");
         }
-        if (!closed) {
-            closed = true;
+        if (closed) {
+            return;
+        }
+        closed = true;
+        if (only != null) {
+            engine.leave(only);
+        } else {
             RuntimeException trouble = unwind(holds, engine::leave);
             if (trouble != null) {
                 throw trouble;

@@ -91,14 +91,12 @@ public final class RedisSuite implements Suite {
         private final Plan plan;
         private final Report report;
         private final Workloads workloads;
-        private final int rounds;
         private final Duration turn;
 
         Run(Plan plan, Report report, Workloads workloads) {
             this.plan = plan;
             this.report = report;
             this.workloads = workloads;
-            this.rounds = plan.quick() ? 1 : 3;
             this.turn = Duration.ofMillis(plan.quick() ? 200 : 500);
         }
 
@@ -115,6 +113,14 @@ public final class RedisSuite implements Suite {
             Rounds.run(1, subjects, subject -> workloads.call(subject, workload, each));
         }
 
+        /** Without contention the subjects are closer to each other than one round is to the next. */
+        private int rounds(Workload workload) {
+            if (plan.quick()) {
+                return 1;
+            }
+            return workload == Workload.ONE_THREAD || workload == Workload.DISTINCT_KEYS ? 15 : 3;
+        }
+
         void measure(Workload workload, String servers) throws Exception {
             String name = workload.label();
             List<Subject> subjects = subjects(plan, name);
@@ -124,7 +130,7 @@ public final class RedisSuite implements Suite {
             // First, so that it also warms up this workload's own paths.
             Map<Subject, List<Double>> commands =
                     Rounds.run(1, subjects, subject -> workloads.commandsPerCall(subject, workload, turn.dividedBy(2)));
-            Rounds.run(rounds, subjects, subject -> workloads.call(subject, workload, turn))
+            Rounds.run(rounds(workload), subjects, subject -> workloads.call(subject, workload, turn))
                     .forEach((subject, turns) -> {
                         System.err.println("  " + subject.label() + ", " + CALLS + " in each round: "
                                 + turns.stream()
