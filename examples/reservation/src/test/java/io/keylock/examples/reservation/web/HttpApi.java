@@ -12,13 +12,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.springframework.beans.factory.annotation.Autowired;
 
 /** What a client of the service sees, on whichever database. */
 abstract class HttpApi {
     private static final HttpClient CLIENT = HttpClient.newHttpClient();
 
     abstract int port();
+
+    /** The manager of the instance that listens on {@link #port()}. */
+    abstract KeyLockManager locks();
 
     @Test
     void createsReplaysAndRefusesOtherLines() throws Exception {
@@ -40,8 +42,8 @@ abstract class HttpApi {
     }
 
     @Test
-    void showsHeldKeysAndMetrics(@Autowired KeyLockManager locks) throws Exception {
-        try (KeyLock ignored = locks.acquire("audit:주문 1", Duration.ZERO)) {
+    void showsHeldKeysAndMetrics() throws Exception {
+        try (KeyLock ignored = locks().acquire("audit:주문 1", Duration.ZERO)) {
             assertThat(get("/actuator/keylocks").body())
                     .contains(json("'held':1,'keys':[{'key':'audit:주문 1','holder':"), json("'waiters':0"));
         }
