@@ -49,6 +49,9 @@
     <nullaway.version>0.12.10</nullaway.version>
     <jqwik.version>1.9.3</jqwik.version>
 
+    <!-- A test JVM mostly starts things and waits, which the optimising compiler only slows. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+
     <error-prone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</error-prone.flags>
   </properties>
 

@@ -17,6 +17,8 @@
   <properties>
     <module.name>io.keylock</module.name>
     <unpublished>false</unpublished>
+    <!-- Races in the key table may show only in optimised code. -->
+    <argLine>-XX:TieredStopAtLevel=4</argLine>
   </properties>
 
   <dependencies>
