@@ -48,7 +48,6 @@ final class Application implements AutoCloseable {
         pool.setUsername(MySqlServer.shared().username());
         pool.setPassword(MySqlServer.shared().password());
         pool.setMaximumPoolSize(poolSize);
-        pool.setMinimumIdle(0);
         pool.setConnectionTimeout(5_000);
         factory = access == Access.JDBC ? null : entityManagerFactory();
         PlatformTransactionManager manager =

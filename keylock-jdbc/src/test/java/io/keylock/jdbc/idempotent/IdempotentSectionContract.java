@@ -48,7 +48,6 @@ abstract class IdempotentSectionContract {
 
     @BeforeEach
     void createTables() {
-        pool.setMinimumIdle(0);
         new ResourceDatabasePopulator(new ClassPathResource(script(), IdempotentSection.class)).execute(pool);
         jdbc.execute("create table effect (id char(36) primary key)");
     }
