@@ -3,7 +3,9 @@ package io.keylock.spring;
 import static org.springframework.scheduling.config.TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME;
 
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.concurrent.Future;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.scheduling.annotation.Async;
 
@@ -18,10 +20,20 @@ final class WovenAsync {
     /** As the pointcuts of Spring's aspect have it. */
     static boolean applies(Declaration declaration, BeanFactory beans) {
         Method method = declaration.method();
-        return (method.isAnnotationPresent(Async.class)
-                        || method.getDeclaringClass().isAnnotationPresent(Async.class))
+        return beans.containsBean(ASYNC_EXECUTION_ASPECT_BEAN_NAME)
                 && (method.getReturnType() == void.class || Future.class.isAssignableFrom(method.getReturnType()))
-                && beans.containsBean(ASYNC_EXECUTION_ASPECT_BEAN_NAME);
+                && (method.isAnnotationPresent(Async.class) || belongsToAsyncType(method));
+    }
+
+    /** AspectJ matches a type pattern against every supertype that has the method. */
+    private static boolean belongsToAsyncType(Method method) {
+        Class<?> owner = method.getDeclaringClass();
+        return owner.isAnnotationPresent(Async.class)
+                || Hierarchy.of(owner).stream()
+                        .filter(type -> type.isAnnotationPresent(Async.class))
+                        .flatMap(type -> Hierarchy.of(type).stream())
+                        .flatMap(type -> Arrays.stream(Hierarchy.declaredMethods(type)))
+                        .anyMatch(member -> method.equals(AopUtils.getMostSpecificMethod(member, owner)));
     }
 
     static void requireWovenLock(Declaration declaration, BeanFactory beans) {

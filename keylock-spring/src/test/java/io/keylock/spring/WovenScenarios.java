@@ -468,6 +468,47 @@ class WovenScenarios {
                 .hasMessageContaining("its lock would stay on the caller's thread");
     }
 
+    @Async
+    interface Mail<T> {
+        void send(T seen);
+    }
+
+    static class Letters extends Witness implements Mail<List<String>> {
+        @Override
+        @KeyLocked(type = "letter", onBusy = OnBusy.SKIP)
+        public void send(List<String> seen) {
+            seen.addAll(held());
+        }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void locksAMethodThatIsAsyncThroughItsSupertypeOnlyOnTheThreadThatRunsIt() {
+        app.start(WovenAsyncCalls.class, Letters.class);
+        List<String> seen = new ArrayList<>();
+
+        app.context.getBean(Mail.class).send(seen);
+
+        assertThat(seen).containsExactly("letter:");
+    }
+
+    @Async
+    interface Parcels {
+        @KeyLocked(type = "parcel")
+        void send();
+    }
+
+    static class Courier implements Parcels {
+        @Override
+        public void send() {}
+    }
+
+    @Test
+    void refusesALockOnAnInterfaceThatIsAsyncByWeaving() {
+        assertThatThrownBy(() -> app.start(WovenAsyncCalls.class, Courier.class))
+                .hasMessageContaining("its lock would stay on the caller's thread");
+    }
+
     static class Equal extends Orders {
         @Override
         public boolean equals(Object other) {
