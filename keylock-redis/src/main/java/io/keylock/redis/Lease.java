@@ -1,5 +1,7 @@
 package io.keylock.redis;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -82,7 +84,8 @@ final class Lease {
         boolean told = false;
         try {
             boolean mine = insist(
-                    claim::release, Math.min(leaseNanos, link.releasePatience().toNanos()));
+                    this::releaseUnlessOverwritten,
+                    Math.min(leaseNanos, link.releasePatience().toNanos()));
             told = true;
             return mine && remaining > 0;
         } finally {
@@ -91,6 +94,15 @@ final class Lease {
                 claim.abandon();
             }
         }
+    }
+
+    /** An overwritten lock is an answer, "not mine". As a failure it would count as an outage, and rush other releases. */
+    private CompletableFuture<Boolean> releaseUnlessOverwritten() {
+        return claim.release().exceptionallyCompose(failure -> {
+            boolean overwritten = failure.getCause() instanceof RedisException reply
+                    && String.valueOf(reply.getMessage()).startsWith("WRONGTYPE");
+            return overwritten ? completedFuture(false) : failedFuture(failure);
+        });
     }
 
     private CompletableFuture<Boolean> extend() {

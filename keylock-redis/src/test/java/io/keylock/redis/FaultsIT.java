@@ -166,6 +166,19 @@ class FaultsIT extends RedisScenario {
     }
 
     @Test
+    void anOverwrittenLockDoesNotCutShortTheReleaseOfAnother() {
+        KeyLockManager locks = linked(HOUR);
+        KeyLock neighbour = locks.acquire("order:2", LONG);
+        KeyLock overwritten = locks.acquire(KEY, LONG);
+        server.command("SET", HASH, "not a hash");
+        link.delay(Duration.ofMillis(50));
+
+        assertThatThrownBy(overwritten::close).isInstanceOf(KeyLockLostException.class);
+
+        assertThatCode(neighbour::close).doesNotThrowAnyException();
+    }
+
+    @Test
     void theLeaseRenewsItselfAfterItsScriptIsFlushed() {
         KeyLockManager locks = linked(SHORT_LEASE);
 
