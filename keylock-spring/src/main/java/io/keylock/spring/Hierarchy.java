@@ -1,9 +1,11 @@
 package io.keylock.spring;
 
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The types that a bean's methods may be declared in. */
 final class Hierarchy {
@@ -25,6 +27,11 @@ final class Hierarchy {
                 addInterfaces(implemented, types);
             }
         }
+    }
+
+    /** Those of the type and of its supertypes, overridden ones included, in the order of {@link #of}. */
+    static Stream<Method> methods(Class<?> type) {
+        return of(type).stream().map(Hierarchy::declaredMethods).flatMap(Arrays::stream);
     }
 
     static Method[] declaredMethods(Class<?> type) {

@@ -112,8 +112,7 @@ final class SelfCallWarnings {
     private static @Nullable Method resolve(Member member, Class<?> beanClass) {
         return Hierarchy.of(beanClass).stream()
                 .filter(type -> isOwner(type, member))
-                .flatMap(owner -> Hierarchy.of(owner).stream())
-                .flatMap(type -> Arrays.stream(Hierarchy.declaredMethods(type)))
+                .flatMap(Hierarchy::methods)
                 .filter(method -> method.getName().equals(member.name())
                         && Type.getMethodDescriptor(method).equals(member.descriptor()))
                 .findFirst()

@@ -3,7 +3,6 @@ package io.keylock.spring;
 import static org.springframework.scheduling.config.TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME;
 
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.concurrent.Future;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -31,8 +30,7 @@ final class WovenAsync {
         return owner.isAnnotationPresent(Async.class)
                 || Hierarchy.of(owner).stream()
                         .filter(type -> type.isAnnotationPresent(Async.class))
-                        .flatMap(type -> Hierarchy.of(type).stream())
-                        .flatMap(type -> Arrays.stream(Hierarchy.declaredMethods(type)))
+                        .flatMap(Hierarchy::methods)
                         .anyMatch(member -> method.equals(AopUtils.getMostSpecificMethod(member, owner)));
     }
 
