@@ -17,6 +17,7 @@
     <module>keylock-testkit</module>
     <module>keylock-jdbc</module>
     <module>keylock-mysql</module>
+    <module>keylock-postgresql</module>
     <module>keylock-redis</module>
     <module>keylock-spring</module>
     <module>verification/benchmarks</module>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>io.keylock</groupId>
         <artifactId>keylock-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keylock</groupId>
+        <artifactId>keylock-postgresql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -31,6 +31,11 @@
       </dependency>
       <dependency>
         <groupId>io.keylock</groupId>
+        <artifactId>keylock-postgresql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keylock</groupId>
         <artifactId>keylock-redis</artifactId>
         <version>${project.version}</version>
       </dependency>

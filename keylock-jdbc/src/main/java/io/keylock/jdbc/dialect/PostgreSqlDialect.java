@@ -5,12 +5,10 @@ import java.sql.SQLException;
 
 /** PostgreSQL. */
 final class PostgreSqlDialect extends Dialect {
-    private static final Driver STATE = new Driver("org.postgresql.core.BaseConnection", "getTransactionState");
-
     /** The driver sends BEGIN with the first statement, and any statement may fix the snapshot. */
     @Override
     public boolean hasUsedATable(Connection connection) throws SQLException {
-        return !(STATE.ask(connection) instanceof Enum<?> state && state.name().equals("IDLE"));
+        return PostgreSqlSession.stateOf(connection) != PostgreSqlSession.State.IDLE;
     }
 
     /** A deadlock and a lock timeout. */

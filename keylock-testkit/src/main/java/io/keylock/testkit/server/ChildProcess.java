@@ -26,22 +26,29 @@ final class ChildProcess implements Host {
             trap '' INT TERM HUP
             pid=
             while read -r line; do pid=$line; done
-            if [ -n "$pid" ]; then kill -9 "$pid"; fi
+            if [ -n "$pid" ]; then kill -s "$2" "$pid"; fi
             rm -rf "$1" || { sleep 1; rm -rf "$1"; }
             """;
 
     private final int port = Loopback.freePort();
     private final Path directory;
     private final Path log;
+    private final String signal;
     private final Process janitor;
     private final List<String> command;
     private @Nullable Process server;
 
     ChildProcess(String name, Setup setup) {
+        this(name, "KILL", setup);
+    }
+
+    /** The signal is the one that ends the server as a crash would. */
+    ChildProcess(String name, String signal, Setup setup) {
+        this.signal = signal;
         try {
             directory = Files.createTempDirectory("keylock-" + name);
             log = directory.resolve("output.log");
-            janitor = new ProcessBuilder("sh", "-c", JANITOR, "keylock-janitor", directory.toString())
+            janitor = new ProcessBuilder("sh", "-c", JANITOR, "keylock-janitor", directory.toString(), signal)
                     .redirectOutput(Redirect.DISCARD)
                     .redirectError(Redirect.DISCARD)
                     .start();
@@ -98,7 +105,8 @@ final class ChildProcess implements Host {
             running = server;
         }
         if (running != null) {
-            running.destroyForcibly().onExit().join();
+            Program.run(List.of("sh", "-c", "kill -s \"$0\" \"$1\" || true", signal, Long.toString(running.pid())));
+            running.onExit().join();
             forget(running);
         }
     }

@@ -4,11 +4,9 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * conda-forge's, which {@code micromamba} installs into the project's {@code .cache}.
  */
 public final class MySqlServer implements AutoCloseable {
-
-    private static final Duration START_UP = Duration.ofMinutes(2);
 
     private static @Nullable MySqlServer shared;
 
@@ -115,19 +111,7 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     private void startAndAwait() {
-        host.start();
-        long start = System.nanoTime();
-        while (true) {
-            try {
-                connect().close();
-                return;
-            } catch (SQLException e) {
-                if (!host.isRunning() || System.nanoTime() - start > START_UP.toNanos()) {
-                    throw new IllegalStateException("MySQL did not start. It printed:\n" + host.output(), e);
-                }
-                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-            }
-        }
+        SqlStartUp.run("MySQL", host, this::connect);
     }
 
     private Connection connect() throws SQLException {
