@@ -129,7 +129,7 @@ public final class DeadlockRetry {
 
     private boolean mayRepeat(Work<?, ?> work, Attempt attempt, Throwable failure) {
         return Causes.any(failure, this::isRetried)
-                && (repeatable || attempt.wasUndone() || !work.started())
+                && (repeatable || attempt.wasUndone(failure) || !work.started())
                 && work.mayRepeat();
     }
 

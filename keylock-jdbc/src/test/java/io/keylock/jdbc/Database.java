@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -21,7 +22,7 @@ import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** An H2 database with counters 1 and 2, reached through JDBC or through JPA. */
+/** A database, H2 unless the pool is set otherwise, with counters 1 and 2, reached through JDBC or through JPA. */
 final class Database implements AutoCloseable {
     enum Access {
         JDBC,
@@ -39,11 +40,15 @@ final class Database implements AutoCloseable {
     }
 
     Database(Access access, UnaryOperator<DataSource> wrap) {
-        pool.setJdbcUrl("jdbc:h2:mem:" + UUID.randomUUID() + ";LOCK_TIMEOUT=300");
+        this(access, wrap, pool -> pool.setJdbcUrl("jdbc:h2:mem:" + UUID.randomUUID() + ";LOCK_TIMEOUT=300"));
+    }
+
+    Database(Access access, UnaryOperator<DataSource> wrap, Consumer<HikariDataSource> configure) {
+        configure.accept(pool);
         dataSource = wrap.apply(pool);
         jdbc = new JdbcTemplate(dataSource);
-        jdbc.execute("create table counter (id int primary key, amount int not null)");
-        jdbc.execute("insert into counter values (1, 0), (2, 0)");
+        jdbc.execute("create table counter (id int primary key, amount int not null); commit");
+        jdbc.execute("insert into counter values (1, 0), (2, 0); commit");
         factory = access == Access.JPA ? entityManagerFactory(dataSource) : null;
         transactionManager = newTransactionManager();
     }

@@ -1,46 +1,22 @@
 package io.keylock.jdbc.dialect;
 
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
 
 /**
- * A session on MySQL or MariaDB that is about to be sent a COMMIT. If the client gives up on it, the commit can take
- * effect for as long as the session exists.
+ * A session that is about to be sent a COMMIT. If the client gives up on it, the commit can take effect for as long as
+ * the session exists.
  */
-public final class CommittingSession {
-    private static final List<Driver> SESSION_IDS = List.of(
-            new Driver("com.mysql.cj.jdbc.JdbcConnection", "getId"),
-            new Driver("org.mariadb.jdbc.Connection", "getThreadId"));
-
+public abstract class CommittingSession {
     /** A session that is still idle after this has not heard that its client has gone. */
-    private static final long SECONDS_BEFORE_KILL = 2;
-
-    private static final int NO_SUCH_SESSION = 1094;
-    private static final int NOT_OWNER = 1095;
+    static final long SECONDS_BEFORE_KILL = 2;
 
     private final Connection driversConnection;
-    private final long id;
     private final long sentAt = System.nanoTime();
 
-    private CommittingSession(Connection driversConnection, long id) {
+    CommittingSession(Connection driversConnection) {
         this.driversConnection = driversConnection;
-        this.id = id;
-    }
-
-    /** Sends nothing. Null for another database. */
-    public static @Nullable CommittingSession of(Connection connection) throws SQLException {
-        for (Driver driver : SESSION_IDS) {
-            Connection own = driver.unwrap(connection);
-            if (own != null && driver.ask(own) instanceof Long id) {
-                return new CommittingSession(own, id);
-            }
-        }
-        return null;
     }
 
     /** Whether the driver has closed the connection, as it does when it gives up on an answer. */
@@ -52,51 +28,15 @@ public final class CommittingSession {
         }
     }
 
+    /** Whether a conflict that the commit failed with can be trusted to have rolled everything back. */
+    public boolean rollsBackOnConflict() {
+        return false;
+    }
+
     /** Asks through another connection of the same pool whether the commit can no longer take effect. */
-    public boolean isSettled(Connection other) throws SQLException {
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - sentAt);
-        CommittingSession asking = of(other);
-        try (Statement statement = Dialect.plainStatement(other)) {
-            if (asking == null || !text(statement, "SELECT '', CONNECTION_ID()").equals(Long.toString(asking.id))) {
-                // A proxy has made up the ids. All that shows is a commit that has been running for as long.
-                return seconds >= SECONDS_BEFORE_KILL
-                        && text(
-                                        statement,
-                                        "SELECT '', ID FROM information_schema.PROCESSLIST WHERE INFO LIKE 'commit%'"
-                                                + " AND TIME >= " + (seconds - SECONDS_BEFORE_KILL))
-                                .isEmpty();
-            }
-            String command = text(statement, "SELECT '', COMMAND FROM information_schema.PROCESSLIST WHERE ID = " + id);
-            // After a restart the id may be another session's.
-            if (command.isEmpty() || asking.id == id || hasRestartedWithin(seconds, statement)) {
-                return true;
-            }
-            if (command.equals("Sleep") && seconds >= SECONDS_BEFORE_KILL) {
-                kill(statement);
-            }
-            return false;
-        }
-    }
+    public abstract boolean isSettled(Connection other) throws SQLException;
 
-    private static boolean hasRestartedWithin(long seconds, Statement statement) throws SQLException {
-        return Long.parseLong(text(statement, "SHOW GLOBAL STATUS LIKE 'Uptime'")) < seconds;
-    }
-
-    /** Any user may end its own sessions. */
-    private void kill(Statement statement) throws SQLException {
-        try {
-            statement.execute("KILL " + id);
-        } catch (SQLException failure) {
-            if (failure.getErrorCode() != NO_SUCH_SESSION && failure.getErrorCode() != NOT_OWNER) {
-                throw failure;
-            }
-        }
-    }
-
-    /** The first row's second column, or nothing. */
-    private static String text(Statement statement, String query) throws SQLException {
-        try (ResultSet row = statement.executeQuery(query)) {
-            return row.next() ? row.getString(2) : "";
-        }
+    Duration age() {
+        return Duration.ofNanos(System.nanoTime() - sentAt);
     }
 }

@@ -31,6 +31,22 @@ public class Dialect {
         return false;
     }
 
+    /** Whether a failed statement has left its transaction able only to roll back. Sends nothing. */
+    public boolean isAborted(Connection connection) throws SQLException {
+        return false;
+    }
+
+    /** Whether a write or a locking read fixes the snapshot, as a plain read does. */
+    public boolean anyStatementFixesSnapshot() {
+        return false;
+    }
+
+    /** Sends nothing. Null for another database's connection, or if an unanswered commit cannot be followed. */
+    @Nullable
+    CommittingSession committing(Connection connection) throws SQLException {
+        return null;
+    }
+
     /** The level that the connection's transaction really has, as a constant of {@link Connection}. */
     public int isolation(Connection connection) throws SQLException {
         return connection.getTransactionIsolation();
@@ -43,6 +59,11 @@ public class Dialect {
 
     /** The database's locks by name, or null if KeyLock has no use of them there. */
     public @Nullable NamedLocks namedLocks() {
+        return null;
+    }
+
+    /** The database's locks that end with their transaction, or null if KeyLock has no use of them there. */
+    public @Nullable TransactionLocks transactionLocks() {
         return null;
     }
 

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a database's dialect. A failure comes with no connection, so every dialect is asked about it. */
 public final class Dialects {
@@ -29,6 +30,22 @@ public final class Dialects {
     /** As {@link Dialect#isStreaming}, for any database. It leaves the metadata alone, whose use a pool takes for work. */
     public static boolean hasOpenStream(Connection connection) throws SQLException {
         return MYSQL.isStreaming(connection);
+    }
+
+    /** As {@link Dialect#isAborted}, for any database, and without the metadata. */
+    public static boolean isAborted(Connection connection) throws SQLException {
+        return POSTGRESQL.isAborted(connection);
+    }
+
+    /** The session that is about to be sent a COMMIT, or null if it cannot be followed. Sends nothing. */
+    public static @Nullable CommittingSession committing(Connection connection) throws SQLException {
+        for (Dialect dialect : ALL) {
+            CommittingSession session = dialect.committing(connection);
+            if (session != null) {
+                return session;
+            }
+        }
+        return null;
     }
 
     /** Whether it reports a deadlock, a serialization failure or a row-lock timeout. */

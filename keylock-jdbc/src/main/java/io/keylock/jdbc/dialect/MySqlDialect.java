@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
 final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
@@ -59,6 +60,12 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     @Override
     public boolean isStreaming(Connection connection) throws SQLException {
         return STREAM.ask(connection) != null;
+    }
+
+    @Override
+    @Nullable
+    CommittingSession committing(Connection connection) throws SQLException {
+        return MySqlCommit.of(connection);
     }
 
     /** Asks the server, since a driver may answer from a cache that a pool's initial SQL has outdated. */

@@ -1,5 +1,6 @@
 package io.keylock.jdbc.transaction;
 
+import io.keylock.jdbc.dialect.Dialects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,12 +18,16 @@ public final class Attempt implements AutoCloseable {
     private boolean rolledBack;
     private boolean mayHaveWritten;
 
+    /** The server has answered the latest transaction's COMMIT with an error, which the attempt's failure will show. */
+    private boolean commitFailed;
+
     Attempt(@Nullable Attempt enclosing, Consumer<@Nullable Attempt> makeCurrent) {
         this.enclosing = enclosing;
         this.makeCurrent = makeCurrent;
     }
 
     void began(TransactionExecution transaction, boolean canBeUndone) {
+        mayHaveWritten |= commitFailed;
         if (canBeUndone) {
             running.add(transaction);
         } else {
@@ -38,13 +43,21 @@ public final class Attempt implements AutoCloseable {
         }
     }
 
+    void commitFailed(TransactionExecution transaction) {
+        if (running.remove(transaction)) {
+            mayHaveWritten |= commitFailed;
+            commitFailed = true;
+        }
+    }
+
     void partlyCommitted() {
         mayHaveWritten = true;
     }
 
     /** Whether it rolled a transaction back, and none of its others can have left anything behind. */
-    public boolean wasUndone() {
-        return rolledBack && !mayHaveWritten && running.isEmpty();
+    public boolean wasUndone(Throwable failure) {
+        boolean undone = commitFailed ? Causes.sql(failure).stream().anyMatch(Dialects::isLockConflict) : rolledBack;
+        return undone && !mayHaveWritten && running.isEmpty();
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.keylock.jdbc.transaction;
 
 import io.keylock.spi.TransactionScope.Group;
 import io.keylock.spi.TransactionScope.Participant;
-import io.keylock.spi.TransactionScope.Transaction;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -16,13 +15,17 @@ import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /** Lets every key that a commit depends on object to it. The flush comes first, since it may block for long. */
 record CommitCheck(
-        @Nullable Transaction transaction, List<Participant> enlisted, Supplier<Collection<Participant>> watchers) {
+        @Nullable FollowedTransaction transaction, List<Participant> enlisted, Supplier<Collection<Participant>> watchers) {
 
     void run(Runnable flush, boolean flushAnyway) {
         if (flushAnyway || !checking().isEmpty()) {
             flush.run();
             // Collected again, since entity callbacks may have taken keys.
-            byGroup(checking()).forEach(Group::beforeCommit);
+            Runnable check = () -> byGroup(checking()).forEach(Group::beforeCommit);
+            if (transaction != null) {
+                transaction.knownConnections().forEach(connection -> connection.beforeLastCheck(check));
+            }
+            check.run();
         }
     }
 

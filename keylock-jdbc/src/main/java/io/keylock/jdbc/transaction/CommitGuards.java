@@ -33,7 +33,7 @@ public final class CommitGuards {
             // Its entities are about to be read again.
             PersistenceContexts.withConnectionsOfLoaded(BoundResources.all().values(), connection -> {
                 List<Guard> guards = guardsOf(participants, null);
-                new ConnectionGuards(connection, List.of()).take(guards, true, CommitGuards::isHeldByThisThread);
+                new TransactionConnection(connection, List.of()).guard(guards, true, CommitGuards::isHeldByThisThread);
             });
             return;
         }
@@ -50,9 +50,13 @@ public final class CommitGuards {
 
     /** Whether transactions on the connection's pool and database can be guarded. */
     public static boolean arePossibleOn(Connection connection) throws SQLException {
-        Dialect.NamedLocks locks = Dialects.of(connection).namedLocks();
-        if (locks == null || Jta.isFromItsPool(connection)) {
+        if (Jta.isFromItsPool(connection)) {
             return false;
+        }
+        Dialect dialect = Dialects.of(connection);
+        Dialect.NamedLocks locks = dialect.namedLocks();
+        if (locks == null) {
+            return dialect.transactionLocks() != null;
         }
         List<String> probe = List.of("kg:probe:" + UUID.randomUUID());
         try {
@@ -77,7 +81,7 @@ public final class CommitGuards {
             if (connection.isUnready()) {
                 connection.guardAtFirstUse(guards, readOnly, CommitGuards::isHeldByThisThread);
             } else {
-                connection.guards.take(guards, readOnly, CommitGuards::isHeldByThisThread);
+                connection.guard(guards, readOnly, CommitGuards::isHeldByThisThread);
             }
         }
     }
@@ -98,7 +102,7 @@ public final class CommitGuards {
     private static boolean isHeldByThisThread(String name) {
         for (FollowedTransaction each = ThreadTransactions.top(); each != null; each = each.below()) {
             for (TransactionConnection connection : each.knownConnections()) {
-                if (connection.guards.holds(name)) {
+                if (connection.holdsGuard(name)) {
                     return true;
                 }
             }

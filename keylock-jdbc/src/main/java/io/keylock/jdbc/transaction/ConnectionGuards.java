@@ -11,28 +11,20 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commit guards that one connection holds. A pooled connection keeps such locks, so whenever it is not known that
+ * The commit guards that one connection holds as locks of its session. A pooled connection keeps such locks, so whenever it is not known that
  * they are gone, the connection is aborted.
- *
- * <p>A guard is busy only after a lock has been lost, so waiting for one polls: that needs nothing of the server, and
- * answers an interrupt.
  */
 final class ConnectionGuards {
-    private static final long LONGEST_PAUSE_MILLIS = 50;
-    private static final Duration LONGEST_LEASE = Duration.ofDays(1);
-
     private final Connection connection;
     private final List<Object> resources;
     private final Set<String> held = new HashSet<>(0);
@@ -56,15 +48,8 @@ final class ConnectionGuards {
             return;
         }
         Map<String, Guard> wanted = new HashMap<>();
-        // With the flag set, a virtual thread's socket closes.
-        boolean interrupted = Thread.interrupted();
+        GuardWait wait = new GuardWait(connection, guards);
         boolean keep = false;
-        long start = System.nanoTime();
-        Duration patience = guards.stream()
-                .map(Guard::patience)
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
-        IntSupplier silence = () -> Silence.millisWithin(patience.minusNanos(System.nanoTime() - start));
         try {
             Dialect.NamedLocks named = Dialects.of(connection).namedLocks();
             if (named == null) {
@@ -77,24 +62,21 @@ final class ConnectionGuards {
             if (stopWatchingPool == null) {
                 stopWatchingPool = PoolHooks.abortIfReclaimed(connection, () -> true);
             }
-            await(named, wanted, interrupted, silence);
+            wait.until(wanted, names -> takeLimited(named, names, GuardWait.leaseOf(wanted.values())), names -> named.take(connection, names));
             keep = !onlyPass;
         } catch (SQLFeatureNotSupportedException turnedOff) {
             // The start-up line has said so.
             wanted.clear();
         } catch (SQLException | InterruptedException failure) {
-            interrupted |= failure instanceof InterruptedException;
             throw guards.get(0).refusal(failure);
         } finally {
             if (keep) {
                 hold(wanted.keySet());
             } else {
-                release(wanted.keySet(), held.isEmpty(), silence.getAsInt());
+                release(wanted.keySet(), held.isEmpty(), wait.silenceMillis());
             }
             stopWatchingPoolIfFree();
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+            wait.close();
         }
     }
 
@@ -115,30 +97,6 @@ final class ConnectionGuards {
         }
     }
 
-    private void await(Dialect.NamedLocks named, Map<String, Guard> wanted, boolean interrupted, IntSupplier silence)
-            throws SQLException, InterruptedException {
-        long start = System.nanoTime();
-        List<String> busy = wanted.isEmpty()
-                ? List.of()
-                : bound(
-                        silence.getAsInt(),
-                        () -> takeLimited(named, List.copyOf(wanted.keySet()), leaseOf(wanted.values())));
-        for (long pause = 1; !busy.isEmpty(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-            for (String name : busy) {
-                Guard guard = wanted.get(name);
-                if (guard != null && guard.patience().compareTo(Duration.ofNanos(System.nanoTime() - start)) <= 0) {
-                    throw guard.refusal(null);
-                }
-            }
-            if (interrupted) {
-                throw new InterruptedException();
-            }
-            Thread.sleep(pause);
-            List<String> again = busy;
-            busy = bound(silence.getAsInt(), () -> named.take(connection, again));
-        }
-    }
-
     /** Sees that the server ends the session, with its guards, if this host vanishes. */
     private List<String> takeLimited(Dialect.NamedLocks named, List<String> names, Duration lease) throws SQLException {
         Liveness.Link link = lease.isZero() ? null : named.liveness().linkOf(connection);
@@ -153,16 +111,6 @@ final class ConnectionGuards {
             earlier.leave();
         }
         return limited ? named.take(connection, names) : named.takeAndLimit(connection, names, lease);
-    }
-
-    /** The shortest that any of them asks for, as a server takes it, or zero if none asks for one. */
-    private static Duration leaseOf(Collection<Guard> guards) {
-        return guards.stream()
-                .map(Guard::lease)
-                .filter(lease -> lease.compareTo(Duration.ZERO) > 0)
-                .min(Comparator.naturalOrder())
-                .map(lease -> Duration.ofSeconds(Math.max(1, Math.min(lease.toSeconds(), LONGEST_LEASE.toSeconds()))))
-                .orElse(Duration.ZERO);
     }
 
     private <T> T bound(int silenceMillis, Silence.Work<T> work) throws SQLException {

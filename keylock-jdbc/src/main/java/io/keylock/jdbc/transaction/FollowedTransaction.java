@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecution;
@@ -70,6 +71,7 @@ public final class FollowedTransaction implements TransactionSynchronization, Tr
     private boolean holdsResource;
     private boolean suspended;
     private boolean commitSent;
+    private boolean undoneByConflict;
 
     /** Committed or rolled back. Spring still shows it as active while its callbacks run. */
     private boolean finished;
@@ -156,6 +158,30 @@ public final class FollowedTransaction implements TransactionSynchronization, Tr
         adopted.add(callback);
     }
 
+    /**
+     * PostgreSQL answers the COMMIT of an aborted transaction by rolling back, which its driver reports as success. A
+     * key in memory may be held unseen, so this goes for every transaction that may have written.
+     */
+    void refuseIfAborted(boolean readOnly) {
+        if (jta || (readOnly && enlisted.isEmpty() && follower.watchers().isEmpty())) {
+            return;
+        }
+        for (TransactionConnection connection : connections()) {
+            if (connection.isAborted()) {
+                // After a TransactionException Spring would not roll back.
+                throw new InvalidDataAccessApiUsageException(
+                        "The transaction is rolled back, not committed: a statement in it failed, and the exception was"
+                                + " caught. PostgreSQL then discards the whole transaction. Let the exception out, avoid"
+                                + " it (INSERT ... ON CONFLICT), or run that statement behind a savepoint (NESTED).");
+            }
+        }
+    }
+
+    /** Whether its commit failed in such a way that a conflict, if that was the cause, has undone it. */
+    boolean isUndoneByConflict() {
+        return undoneByConflict;
+    }
+
     void markCommitSent(boolean readOnly) {
         commitSent = true;
         // JTA has closed its connections by now, and settles an unanswered commit by its own recovery.
@@ -208,6 +234,7 @@ public final class FollowedTransaction implements TransactionSynchronization, Tr
     public void beforeCommit(boolean readOnly) {
         // The listener checks later, after every other synchronization. Without it this is the last chance.
         if (origin == null) {
+            refuseIfAborted(readOnly);
             new CommitCheck(this, enlisted, follower::watchers).runUnannounced(readOnly);
             markCommitSent(readOnly);
         } else if (jta) {
@@ -238,6 +265,7 @@ public final class FollowedTransaction implements TransactionSynchronization, Tr
                     && !(enlisted.isEmpty() && follower.watchers().isEmpty())) {
                 rollBack();
             }
+            undoneByConflict = status != STATUS_COMMITTED && knownConnections().size() == 1 && knownConnections().get(0).rollsBackOnConflict();
             knownConnections().forEach(connection -> connection.end(status == STATUS_COMMITTED));
             adopted.forEach(callback -> callback.afterCompletion(status));
         } finally {

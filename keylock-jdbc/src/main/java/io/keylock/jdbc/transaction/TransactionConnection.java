@@ -4,6 +4,7 @@ import io.keylock.jdbc.dialect.CommittingSession;
 import io.keylock.jdbc.dialect.Dialect;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.dialect.Silence;
+import io.keylock.jdbc.dialect.TransactionLocks;
 import io.keylock.spi.TransactionScope.Guard;
 import io.keylock.spi.TransactionScope.Undo;
 import java.sql.Connection;
@@ -25,7 +26,8 @@ final class TransactionConnection {
     /** The keys that Spring has bound it under: its DataSource, and the factory of a persistence context on it. */
     final List<Object> resources;
 
-    final ConnectionGuards guards;
+    private final ConnectionGuards guards;
+    private @Nullable TransactionGuards transactionGuards;
     private final List<Guard> pendingGuards = new ArrayList<>(0);
     private final List<Uses> uses = new ArrayList<>(0);
     private final List<Supplier<RuntimeException>> refusals = new ArrayList<>(0);
@@ -33,7 +35,7 @@ final class TransactionConnection {
     /** Known without asking, if the transaction declares it. */
     private @Nullable Integer isolation;
 
-    /** All its statements so far are KeyLock's own, which start no snapshot. */
+    /** All its statements so far are KeyLock's own, which on most databases start no snapshot. */
     boolean usedByKeyLockAlone;
 
     private @Nullable CommittingSession committing;
@@ -57,13 +59,55 @@ final class TransactionConnection {
         isolation = declared;
     }
 
-    /** Takes the guards once a lazy or streaming connection is next used. */
+    /** Takes the guards, as the kind of lock that its database has. */
+    void guard(List<Guard> wanted, boolean onlyPass, Predicate<String> heldByThread) {
+        if (wanted.isEmpty()) {
+            return;
+        }
+        if (transactionGuards == null) {
+            TransactionLocks locks;
+            try {
+                locks = Dialects.of(connection).transactionLocks();
+            } catch (SQLException broken) {
+                throw wanted.get(0).refusal(broken);
+            }
+            if (locks == null) {
+                guards.take(wanted, onlyPass, heldByThread);
+                return;
+            }
+            transactionGuards = new TransactionGuards(connection, locks, heldByThread, action -> onUse(Uses.Kind.STATEMENTS, action));
+        }
+        transactionGuards.take(wanted, onlyPass);
+    }
+
+    boolean holdsGuard(String name) {
+        return guards.holds(name) || (transactionGuards != null && transactionGuards.mayHold(name));
+    }
+
+    /** Sees that it has all its guards. The check is run while one is busy. */
+    void beforeLastCheck(Runnable check) {
+        if (transactionGuards != null) {
+            transactionGuards.beforeLastCheck(check);
+        }
+    }
+
+    /** Whether its server would answer a COMMIT by rolling back, and report no error. */
+    boolean isAborted() {
+        try {
+            return !isUnresolved() && Dialects.isAborted(connection);
+        } catch (SQLException closed) {
+            // The commit then reports that.
+            return false;
+        }
+    }
+
+    /** Takes the guards once a lazy, streaming or aborted connection is next used. */
     void guardAtFirstUse(List<Guard> wanted, boolean onlyPass, Predicate<String> heldByThread) {
         if (pendingGuards.isEmpty()) {
             onUse(Uses.Kind.STATEMENTS, () -> {
                 // A holder is also asked for while a stream is still open.
                 if (!pendingGuards.isEmpty() && (isUnresolved() || !isUnready())) {
-                    guards.take(pendingGuards, onlyPass, heldByThread);
+                    guard(pendingGuards, onlyPass, heldByThread);
                     pendingGuards.clear();
                 }
             });
@@ -79,7 +123,7 @@ final class TransactionConnection {
     /** Whether a statement of KeyLock's must wait until the application next uses it. */
     boolean isUnready() {
         try {
-            return isUnresolved() || Dialects.of(connection).isStreaming(connection);
+            return isUnresolved() || isAborted() || Dialects.of(connection).isStreaming(connection);
         } catch (SQLException broken) {
             // The statement then reports that.
             return false;
@@ -89,13 +133,16 @@ final class TransactionConnection {
     /** Whether its next read would see rows as they were at an earlier statement. */
     boolean hasSnapshot() throws SQLException {
         if (lender != null) {
-            return !usedByKeyLockAlone && lentHasSnapshot(lender);
+            return lentHasSnapshot(lender);
         }
-        if (usedByKeyLockAlone || isUnresolved()) {
+        if (isUnresolved()) {
             return false;
         }
         Dialect dialect = Dialects.of(connection);
-        if (dialect.isStreaming(connection)) {
+        if (usedByKeyLockAlone && !dialect.anyStatementFixesSnapshot()) {
+            return false;
+        }
+        if (dialect.isStreaming(connection) || dialect.isAborted(connection)) {
             // It can be neither asked nor refreshed, and a body cannot use it.
             return true;
         }
@@ -172,10 +219,15 @@ final class TransactionConnection {
     /** Notes the session, which a closed connection no longer tells. */
     void beforeCommit() {
         try {
-            committing = isUnresolved() ? null : CommittingSession.of(connection);
+            committing = isUnresolved() ? null : Dialects.committing(connection);
         } catch (SQLException closed) {
             // Then no COMMIT will be sent either.
         }
+    }
+
+    /** Whether a conflict that its commit has failed with has rolled it back. Ask before {@link #end}. */
+    boolean rollsBackOnConflict() {
+        return committing != null && committing.rollsBackOnConflict();
     }
 
     /** The transaction has ended. This may be called twice. */
@@ -189,6 +241,7 @@ final class TransactionConnection {
                     .ifPresent(dataSource -> CommitsInDoubt.add(sent, (DataSource) dataSource));
         }
         guards.release();
+        transactionGuards = null;
         while (!uses.isEmpty()) {
             uses.remove(uses.size() - 1).close();
         }
@@ -196,15 +249,18 @@ final class TransactionConnection {
 
     private boolean lentHasSnapshot(Consumer<Consumer<Connection>> lending) {
         AtomicBoolean has = new AtomicBoolean();
+        boolean alone = usedByKeyLockAlone;
         lending.accept(lent -> {
             try {
                 Dialect dialect = Dialects.of(lent);
                 // The server shows every enlisted connection as used. But Spring binds a resource only for a use.
-                has.set(dialect.isStreaming(lent) || dialect.keepsOneSnapshot(dialect.isolation(lent)));
+                has.set((!alone || dialect.anyStatementFixesSnapshot()) && (dialect.isStreaming(lent) || dialect.isAborted(lent) || dialect.keepsOneSnapshot(dialect.isolation(lent))));
             } catch (SQLException broken) {
                 throw unknown(broken);
             }
         });
+        // Lending counts as a use.
+        usedByKeyLockAlone = alone;
         return has.get();
     }
 

@@ -58,6 +58,9 @@ public final class TransactionEvents implements TransactionExecutionListener {
             return;
         }
         FollowedTransaction followed = ThreadTransactions.announcedAs(transaction);
+        if (followed != null) {
+            followed.refuseIfAborted(transaction.isReadOnly());
+        }
         // JPA would flush inside the commit, where a deadlock cannot be told from a commit whose reply was lost.
         Runnable flush = followed != null && followed.jta ? () -> {} : () -> flush(transaction);
         new CommitCheck(followed, followed == null ? List.of() : followed.enlisted(), ThreadTransactions::watchers)
@@ -106,7 +109,11 @@ public final class TransactionEvents implements TransactionExecutionListener {
             FollowedTransaction followed = ThreadTransactions.announcedAs(transaction);
             // JPA reports a commit whose reply was lost as rolled back.
             boolean rolledBack = reportedRolledBack && followed != null && !followed.wasCommitSent();
-            ThreadTransactions.tellAttempts(attempt -> attempt.ended(transaction, rolledBack));
+            if (followed != null && followed.isUndoneByConflict()) {
+                ThreadTransactions.tellAttempts(attempt -> attempt.commitFailed(transaction));
+            } else {
+                ThreadTransactions.tellAttempts(attempt -> attempt.ended(transaction, rolledBack));
+            }
             if (followed == null) {
                 ThreadTransactions.endedUnsynchronized(transaction);
                 return;

@@ -10,7 +10,6 @@ import io.keylock.KeyLock;
 import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockManager;
 import io.keylock.jdbc.PinningDataSource;
-import io.keylock.jdbc.dialect.CommittingSession;
 import io.keylock.jdbc.dialect.Dialect;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.pinning.PinnedConnection;
@@ -75,7 +74,7 @@ class PoolsAndDriversIT extends PinningScenario {
             assertThat(dialect.hasUsedATable(connection)).isFalse();
             connection.createStatement().executeQuery("select id from item").close();
             assertThat(dialect.hasUsedATable(connection)).isTrue();
-            assertThat(CommittingSession.of(connection).isCutOff()).isFalse();
+            assertThat(Dialects.committing(connection).isCutOff()).isFalse();
             connection.rollback();
         }
     }
