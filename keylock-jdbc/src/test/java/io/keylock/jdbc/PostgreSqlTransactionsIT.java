@@ -34,8 +34,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -91,16 +94,20 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
     void readsOnlyAfterTheLastHoldersCommitAndKeepsTheGuard(Access access, String level, boolean autoCommit) {
         open(access, level, autoCommit, server.port());
         other.execute("begin; select pg_advisory_xact_lock(" + guard + "); update counter set amount = 5");
-        assertThatThrownBy(() -> remote.call(LockSpec.of(KEY).waitAtMost(Duration.ofMillis(50)), () -> transactions.run(() -> 1)))
+        assertThatThrownBy(() -> remote.call(
+                        LockSpec.of(KEY).waitAtMost(Duration.ofMillis(50)), () -> transactions.run(() -> 1)))
                 .isInstanceOf(KeyLockTimeoutException.class);
         CompletableFuture<?> commit = CompletableFuture.runAsync(() -> other.execute("select pg_sleep(0.2); commit"));
-        remote.run(KEY, () -> transactions.run(() -> {
-            remote.run("inner:1", () -> db.increment(1));
-            commit.join();
-            assertThat(isGuarded()).isTrue();
-            assertThat(db.jdbc.queryForObject("show tcp_user_timeout", String.class)).isEqualTo("50000");
-            section(TransactionDefinition.PROPAGATION_REQUIRES_NEW).run(() -> db.jdbc.execute("select 1"));
-        }));
+        remote.run(
+                KEY,
+                () -> transactions.run(() -> {
+                    remote.run("inner:1", () -> db.increment(1));
+                    commit.join();
+                    assertThat(isGuarded()).isTrue();
+                    assertThat(db.jdbc.queryForObject("show tcp_user_timeout", String.class))
+                            .isEqualTo("50000");
+                    section(TransactionDefinition.PROPAGATION_REQUIRES_NEW).run(() -> db.jdbc.execute("select 1"));
+                }));
         assertThat(db.committed(1)).isEqualTo(6);
         assertThat(guardedAtCheck).containsOnly(true);
         assertThat(isGuarded()).isFalse();
@@ -124,7 +131,8 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
     void refusesGuardsThatWouldCrowdTheLockTable() {
         open(Access.JDBC, "READ_COMMITTED");
         String count = "select count(*) from pg_locks where locktype = 'advisory' and pid = pg_backend_pid()";
-        assertThat(remote.call(keys(100), () -> transactions.run(() -> db.jdbc.queryForObject(count, int.class)))).isEqualTo(100);
+        assertThat(remote.call(keys(100), () -> transactions.run(() -> db.jdbc.queryForObject(count, int.class))))
+                .isEqualTo(100);
         assertThatThrownBy(() -> remote.call(keys(9_900), () -> transactions.run(() -> 1)))
                 .hasMessageContaining("max_locks_per_transaction");
     }
@@ -135,17 +143,24 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
         open(access, "READ_COMMITTED");
         AtomicInteger callbacks = new AtomicInteger();
         for (KeyLockManager manager : List.of(inMemory, remote)) {
-            assertThatThrownBy(() -> manager.run(KEY, () -> transactions.run(() -> {
-                        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-                            @Override
-                            public void afterCommit() {
-                                callbacks.incrementAndGet();
-                            }
-                        });
-                        db.jdbc.update("update counter set amount = 1");
-                        assertThatThrownBy(() -> db.jdbc.execute("select 1 / 0")).isInstanceOf(DataAccessException.class);
-                        manager.run("audit:1", () -> section(TransactionDefinition.PROPAGATION_REQUIRES_NEW).run(() -> db.increment(2)));
-                    })))
+            assertThatThrownBy(() -> manager.run(
+                            KEY,
+                            () -> transactions.run(() -> {
+                                TransactionSynchronizationManager.registerSynchronization(
+                                        new TransactionSynchronization() {
+                                            @Override
+                                            public void afterCommit() {
+                                                callbacks.incrementAndGet();
+                                            }
+                                        });
+                                db.jdbc.update("update counter set amount = 1");
+                                assertThatThrownBy(() -> db.jdbc.execute("select 1 / 0"))
+                                        .isInstanceOf(DataAccessException.class);
+                                manager.run(
+                                        "audit:1",
+                                        () -> section(TransactionDefinition.PROPAGATION_REQUIRES_NEW)
+                                                .run(() -> db.increment(2)));
+                            })))
                     .hasMessageContaining("rolled back, not committed");
         }
         assertThat(callbacks).hasValue(0);
@@ -160,10 +175,12 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
         open(access, "SERIALIZABLE");
         other.execute("create sequence tries; create function conflict() returns trigger language plpgsql as $$ begin"
                 + " if nextval('tries') = 1 then raise sqlstate '" + state + "'; end if; return null; end $$;"
-                + " create constraint trigger once after update on counter " + when + " for each row execute function conflict()");
+                + " create constraint trigger once after update on counter " + when
+                + " for each row execute function conflict()");
         transactions.withRetry(DeadlockRetry.builder().build()).run(() -> db.increment(1));
         assertThat(db.committed(1)).isEqualTo(1);
-        assertThat(other.queryForObject("select last_value from tries", int.class)).isEqualTo(2);
+        assertThat(other.queryForObject("select last_value from tries", int.class))
+                .isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -199,26 +216,60 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
             other.execute("create function slow() returns trigger language plpgsql as $$ begin perform pg_sleep(1.5);"
                     + " return null; end $$; create constraint trigger slow after update on counter initially deferred"
                     + " for each row execute function slow()");
-            assertThatThrownBy(() -> inMemory.run(KEY, () -> transactions.run(() -> {
-                        db.increment(1);
-                        db.jdbc.execute((Connection connection) -> {
-                            connection.setNetworkTimeout(Runnable::run, 200);
-                            return null;
-                        });
-                    })))
+            assertThatThrownBy(() -> inMemory.run(
+                            KEY,
+                            () -> transactions.run(() -> {
+                                db.increment(1);
+                                db.jdbc.execute((Connection connection) -> {
+                                    connection.setNetworkTimeout(Runnable::run, 200);
+                                    return null;
+                                });
+                            })))
                     .isInstanceOf(RuntimeException.class);
             CompletableFuture<?> doubt = CommitsInDoubt.ofThisThread();
             assertThat(doubt).isNotNull();
             assertThat(CompletableFuture.supplyAsync(() -> {
-                        try (KeyLock next = inMemory.acquire(KEY)) {
-                            return db.committed(1);
-                        }
-                    }).get(20, TimeUnit.SECONDS)).isEqualTo(1);
+                                try (KeyLock next = inMemory.acquire(LockSpec.of(KEY))) {
+                                    return db.committed(1);
+                                }
+                            })
+                            .get(20, TimeUnit.SECONDS))
+                    .isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aReadOnlyTransactionOnlyPassesTheGuardAlsoOnAStandby() {
+        open(Access.JDBC, "REPEATABLE_READ");
+        DefaultTransactionDefinition readOnly = new DefaultTransactionDefinition();
+        readOnly.setReadOnly(true);
+        SpringTransactionSection reads = new SpringTransactionSection(db.transactionManager, readOnly);
+        other.execute("begin; select pg_advisory_xact_lock(" + guard + "); update counter set amount = 5");
+        CompletableFuture<?> commit = CompletableFuture.runAsync(() -> other.execute("select pg_sleep(0.2); commit"));
+        remote.run(
+                KEY,
+                () -> reads.run(() -> {
+                    assertThat(db.jdbc.queryForObject("select max(amount) from counter", int.class))
+                            .isEqualTo(5);
+                    commit.join();
+                    assertThat(isGuarded()).isFalse();
+                }));
+        try (PostgreSqlServer standby = PostgreSqlServer.startStandby()) {
+            DriverManagerDataSource replica =
+                    new DriverManagerDataSource(standby.jdbcUrl("postgres"), standby.username(), standby.password());
+            SpringTransactionSection there =
+                    new SpringTransactionSection(new JdbcTransactionManager(replica), readOnly);
+            assertThat(remote.call(
+                            LockSpec.of(KEY),
+                            () -> there.run(() -> new JdbcTemplate(replica)
+                                    .queryForObject("select pg_is_in_recovery()", boolean.class))))
+                    .isTrue();
         }
     }
 
     private static LockSpec keys(int count) {
-        return LockSpec.ofAll(IntStream.range(0, count).mapToObj(i -> "many:" + i).toList());
+        return LockSpec.ofAll(
+                IntStream.range(0, count).mapToObj(i -> "many:" + i).toList());
     }
 
     private boolean isGuarded() {

@@ -23,25 +23,35 @@ final class PostgreSqlGuards implements TransactionLocks {
     private static final int NAMES_FOR_ONE_LOOK = 64;
 
     /** One expression, so that nothing comes between taking and giving back. */
-    private static final String PASS = "(CASE WHEN pg_try_advisory_lock_shared(k) THEN pg_advisory_unlock_shared(k) ELSE false END)";
+    private static final String PASS =
+            "(CASE WHEN pg_try_advisory_lock_shared(k) THEN pg_advisory_unlock_shared(k) ELSE false END)";
 
     private static final String HOLD = "pg_try_advisory_xact_lock(k)";
 
+    /** The driver asks the server for it, once for each connection. */
+    @Override
+    public String database(Connection connection) throws SQLException {
+        return PostgreSqlSession.beforeTransaction(connection, connection::getCatalog);
+    }
+
     @Override
     public List<String> busy(Connection connection, List<String> names) throws SQLException {
-        return PostgreSqlSession.beforeTransaction(connection, () -> ask(connection, names, PASS, "").busy());
+        return PostgreSqlSession.beforeTransaction(
+                connection, () -> ask(connection, names, PASS, "").busy());
     }
 
     @Override
     public Answer take(Connection connection, List<String> names, int others, Duration lease, Moment moment)
             throws SQLException {
-        boolean begins = !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;
+        boolean begins =
+                !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;
         boolean last = moment == Moment.COMMIT;
         String test = last ? HOLD : "(CASE WHEN direct THEN " + HOLD + " ELSE " + PASS + " END)";
         String keepAlives = lease.isZero() ? "" : ", " + PostgreSqlSession.keepAlives(lease, true);
         String idleLimit = lease.isZero() || !last
                 ? ""
-                : ", CASE WHEN NOT direct THEN set_config('idle_in_transaction_session_timeout', '" + lease.toMillis() + "', true) END";
+                : ", CASE WHEN NOT direct THEN set_config('idle_in_transaction_session_timeout', '" + lease.toMillis()
+                        + "', true) END";
         List<String> busy = new ArrayList<>(0);
         Reply reply;
         int from = 0;
@@ -70,11 +80,16 @@ final class PostgreSqlGuards implements TransactionLocks {
     private static Reply ask(Connection connection, List<String> names, String test, String settings)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(
-                "SELECT ARRAY(SELECT i::int FROM unnest(?::bigint[]) WITH ORDINALITY u(k, i) WHERE NOT " + test + "), direct,"
+                "SELECT ARRAY(SELECT i::int FROM unnest(?::bigint[]) WITH ORDINALITY u(k, i) WHERE NOT " + test
+                        + "), direct,"
                         + " current_setting('transaction_isolation') NOT LIKE 'read %'" + settings
                         + " FROM (SELECT pg_backend_pid() = ? AS direct) s")) {
             statement.setFetchSize(0);
-            statement.setArray(1, connection.createArrayOf("int8", names.stream().map(PostgreSqlGuards::numberOf).toArray(Long[]::new)));
+            statement.setArray(
+                    1,
+                    connection.createArrayOf(
+                            "int8",
+                            names.stream().map(PostgreSqlGuards::numberOf).toArray(Long[]::new)));
             statement.setInt(2, PostgreSqlSession.pidAtLogin(connection));
             try (ResultSet row = statement.executeQuery()) {
                 row.next();
@@ -94,8 +109,8 @@ final class PostgreSqlGuards implements TransactionLocks {
     /** The lock table serves all the server's databases, and even logins fail when it is full. */
     private static void requireRoom(Connection connection, int wanted) throws SQLException {
         try (Statement statement = Dialect.plainStatement(connection);
-                ResultSet row = statement.executeQuery(
-                        "SELECT count(*), current_setting('max_locks_per_transaction')::bigint"
+                ResultSet row =
+                        statement.executeQuery("SELECT count(*), current_setting('max_locks_per_transaction')::bigint"
                                 + " * current_setting('max_connections')::bigint / 2 FROM pg_locks"
                                 + " WHERE NOT fastpath AND mode <> 'SIReadLock'")) {
             row.next();

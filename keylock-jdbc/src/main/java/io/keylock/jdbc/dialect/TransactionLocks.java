@@ -32,6 +32,9 @@ public interface TransactionLocks {
     /** The names that were busy, and what has become of the others. */
     record Answer(List<String> busy, Outcome outcome) {}
 
+    /** The name of the connection's database. It begins no transaction. */
+    String database(Connection connection) throws SQLException;
+
     /** Those of the names that are held by another session. It keeps none, and begins no transaction. */
     List<String> busy(Connection connection, List<String> names) throws SQLException;
 

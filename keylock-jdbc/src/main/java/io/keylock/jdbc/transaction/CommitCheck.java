@@ -15,7 +15,9 @@ import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /** Lets every key that a commit depends on object to it. The flush comes first, since it may block for long. */
 record CommitCheck(
-        @Nullable FollowedTransaction transaction, List<Participant> enlisted, Supplier<Collection<Participant>> watchers) {
+        @Nullable FollowedTransaction transaction,
+        List<Participant> enlisted,
+        Supplier<Collection<Participant>> watchers) {
 
     void run(Runnable flush, boolean flushAnyway) {
         if (flushAnyway || !checking().isEmpty()) {

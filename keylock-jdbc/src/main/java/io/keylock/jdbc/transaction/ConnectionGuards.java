@@ -62,7 +62,10 @@ final class ConnectionGuards {
             if (stopWatchingPool == null) {
                 stopWatchingPool = PoolHooks.abortIfReclaimed(connection, () -> true);
             }
-            wait.until(wanted, names -> takeLimited(named, names, GuardWait.leaseOf(wanted.values())), names -> named.take(connection, names));
+            wait.until(
+                    wanted,
+                    names -> takeLimited(named, names, GuardWait.leaseOf(wanted.values())),
+                    names -> named.take(connection, names));
             keep = !onlyPass;
         } catch (SQLFeatureNotSupportedException turnedOff) {
             // The start-up line has said so.

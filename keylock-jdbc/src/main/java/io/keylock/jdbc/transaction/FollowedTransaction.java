@@ -265,7 +265,9 @@ public final class FollowedTransaction implements TransactionSynchronization, Tr
                     && !(enlisted.isEmpty() && follower.watchers().isEmpty())) {
                 rollBack();
             }
-            undoneByConflict = status != STATUS_COMMITTED && knownConnections().size() == 1 && knownConnections().get(0).rollsBackOnConflict();
+            undoneByConflict = status != STATUS_COMMITTED
+                    && knownConnections().size() == 1
+                    && knownConnections().get(0).rollsBackOnConflict();
             knownConnections().forEach(connection -> connection.end(status == STATUS_COMMITTED));
             adopted.forEach(callback -> callback.afterCompletion(status));
         } finally {

@@ -32,7 +32,10 @@ final class GuardWait implements AutoCloseable {
 
     GuardWait(Connection connection, Collection<Guard> guards) {
         this.connection = connection;
-        this.patience = guards.stream().map(Guard::patience).min(Comparator.naturalOrder()).orElseThrow();
+        this.patience = guards.stream()
+                .map(Guard::patience)
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
     /** The shortest that any of them asks for, as a server takes it, or zero if none asks for one. */
@@ -80,6 +83,10 @@ final class GuardWait implements AutoCloseable {
     }
 
     private List<String> ask(Question question, List<String> names) throws SQLException {
-        return Silence.bound(connection, silenceMillis(), () -> PoolHooks.abort(connection), () -> question.ask(names));
+        return bound(() -> question.ask(names));
+    }
+
+    <T> T bound(Silence.Work<T> work) throws SQLException {
+        return Silence.bound(connection, silenceMillis(), () -> PoolHooks.abort(connection), work);
     }
 }

@@ -75,7 +75,8 @@ final class TransactionConnection {
                 guards.take(wanted, onlyPass, heldByThread);
                 return;
             }
-            transactionGuards = new TransactionGuards(connection, locks, heldByThread, action -> onUse(Uses.Kind.STATEMENTS, action));
+            transactionGuards = new TransactionGuards(
+                    connection, locks, heldByThread, action -> onUse(Uses.Kind.STATEMENTS, action));
         }
         transactionGuards.take(wanted, onlyPass);
     }
@@ -254,7 +255,10 @@ final class TransactionConnection {
             try {
                 Dialect dialect = Dialects.of(lent);
                 // The server shows every enlisted connection as used. But Spring binds a resource only for a use.
-                has.set((!alone || dialect.anyStatementFixesSnapshot()) && (dialect.isStreaming(lent) || dialect.isAborted(lent) || dialect.keepsOneSnapshot(dialect.isolation(lent))));
+                has.set((!alone || dialect.anyStatementFixesSnapshot())
+                        && (dialect.isStreaming(lent)
+                                || dialect.isAborted(lent)
+                                || dialect.keepsOneSnapshot(dialect.isolation(lent))));
             } catch (SQLException broken) {
                 throw unknown(broken);
             }

@@ -35,7 +35,11 @@ final class TransactionGuards {
     private final Map<String, Guard> dueAtFirstUse = new HashMap<>();
     private final Map<String, Guard> dueAtCommit = new HashMap<>();
 
-    TransactionGuards(Connection connection, TransactionLocks locks, Predicate<String> heldByThread, Consumer<Runnable> beforeEachUse) {
+    TransactionGuards(
+            Connection connection,
+            TransactionLocks locks,
+            Predicate<String> heldByThread,
+            Consumer<Runnable> beforeEachUse) {
         this.connection = connection;
         this.locks = locks;
         this.heldByThread = heldByThread;
@@ -50,7 +54,7 @@ final class TransactionGuards {
     void take(List<Guard> guards, boolean onlyPass) {
         Map<String, Guard> wanted = new HashMap<>();
         try (GuardWait wait = new GuardWait(connection, guards)) {
-            String database = connection.getCatalog();
+            String database = wait.bound(() -> locks.database(connection));
             guards.forEach(guard -> wanted.put(GuardName.of(database, guard.namespace(), guard.key()), guard));
             // A transaction under way cannot give back the free ones if another is busy.
             if (onlyPass || (wanted.size() > 1 && Dialects.of(connection).hasUsedATable(connection))) {
@@ -94,7 +98,8 @@ final class TransactionGuards {
 
     private List<String> ask(Map<String, Guard> wanted, Moment moment) throws SQLException {
         taken.removeAll(wanted.keySet());
-        Answer answer = locks.take(connection, List.copyOf(wanted.keySet()), taken.size(), GuardWait.leaseOf(wanted.values()), moment);
+        Answer answer = locks.take(
+                connection, List.copyOf(wanted.keySet()), taken.size(), GuardWait.leaseOf(wanted.values()), moment);
         List<String> busy = ofOthers(answer.busy());
         if (!busy.isEmpty()) {
             return busy;
