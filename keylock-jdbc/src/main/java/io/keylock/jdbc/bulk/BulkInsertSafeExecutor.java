@@ -30,7 +30,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /**
  * Inserts a list inside the caller's transaction, and skips only the rows that the database refuses. The table ends as if
- * they had been inserted one by one, in order. For MySQL and MariaDB in a strict mode, and H2. Thread-safe.
+ * they had been inserted one by one, in order. For MySQL and MariaDB in a strict mode, PostgreSQL and H2. Thread-safe.
  *
  * <pre>{@code
  * BulkInsertResult result = executor.execute("policy", rows, this::insertAll, this::insertOne, Row::toKey);
@@ -170,7 +170,7 @@ public final class BulkInsertSafeExecutor {
             ConnectionHolder holder =
                     (ConnectionHolder) requireNonNull(TransactionSynchronizationManager.getResource(dataSource));
             Savepoints savepoints = new Savepoints(inserts, holder, transaction, reports);
-            if (filter != null) {
+            if (filter != null && inserts.usesPreFilters()) {
                 insertion.reject(tables.screen(filter, insertion.rows(), connection));
             }
             return insertion.run(savepoints, inserts, harmless);

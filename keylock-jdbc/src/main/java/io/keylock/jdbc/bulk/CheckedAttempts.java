@@ -77,10 +77,10 @@ final class CheckedAttempts<R> implements BadRowSearch.Attempts {
     }
 
     private @Nullable Violation send(Callback callback, int from, int to) {
-        boolean checked = !callback.writesAgain && !sent.get(from, to).isEmpty();
-        sent.set(from, to);
-        sentFirst.set(from);
         return savepoints.attempt(() -> {
+            boolean checked = !callback.writesAgain && !sent.get(from, to).isEmpty();
+            sent.set(from, to);
+            sentFirst.set(from);
             long before = checked ? inserts.writes() : 0;
             callback.insert.accept(rows.subList(from, to));
             if (checked) {

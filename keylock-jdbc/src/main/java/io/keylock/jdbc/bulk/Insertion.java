@@ -7,13 +7,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 
 /** One call's rows, and which of them were skipped. */
 final class Insertion<R> {
@@ -70,9 +68,12 @@ final class Insertion<R> {
     BulkInsertResult run(Savepoints savepoints, Inserts inserts, Inserts.Undo harmless) {
         List<R> sent = IntStream.of(toSend).mapToObj(rows::get).toList();
         CheckedAttempts<R> attempts = new CheckedAttempts<>(sent, insertAll, insertOne, savepoints, inserts);
-        Inserts.Undo undo = remembersBeingStored(sent) ? Inserts.Undo.NONE : harmless;
+        Inserts.Undo undo = JooqRecords.areIn(sent) ? Inserts.Undo.NONE : harmless;
         if (undo == Inserts.Undo.ANY) {
-            BadRowSearch.run(sent.size(), attempts, (violation, index) -> skip(toSend[index], violation));
+            if (inserts.hasSubtransactions() && areImmutable(sent)) {
+                savepoints.mergeSubtransactions();
+            }
+            search(attempts);
         } else {
             int settled = undo == Inserts.Undo.WHOLE_CALL ? insertLeadingBlocks(sent, attempts) : 0;
             for (int index = settled; index < sent.size(); index++) {
@@ -86,21 +87,29 @@ final class Insertion<R> {
         return result();
     }
 
-    /** Inserted again, a jOOQ record sends a row of defaults, which no count of writes can tell from its own. */
-    private static boolean remembersBeingStored(List<?> rows) {
-        return rows.stream()
-                .map(Object::getClass)
-                .distinct()
-                .flatMap(type -> ClassUtils.getAllInterfacesForClassAsSet(type).stream())
-                .map(Class::getName)
-                .anyMatch(Set.of("org.jooq.TableRecord", "org.jooq.UpdatableRecord")::contains);
+    private void search(CheckedAttempts<R> attempts) {
+        int rejected = skipped.size();
+        try {
+            BadRowSearch.run(toSend.length, attempts, (violation, index) -> skip(toSend[index], violation));
+        } catch (Savepoints.Overtaken overtaken) {
+            // This also ends the merging, so it happens once.
+            attempts.undoAll();
+            skipped.subList(rejected, skipped.size()).clear();
+            search(attempts);
+        }
+    }
+
+    /**
+     * Whether callbacks that succeeded may be undone. Any row but a record may by then hold a generated id, and be taken
+     * for a stored one.
+     */
+    private static boolean areImmutable(List<?> rows) {
+        return rows.stream().allMatch(Record.class::isInstance);
     }
 
     /** Returns how many rows it settled. */
     private int insertLeadingBlocks(List<R> sent, CheckedAttempts<R> attempts) {
-        // A rehearsal undoes callbacks that succeeded. Any row but a record may by then hold a generated id, and be
-        // taken for a stored one.
-        if (!sent.stream().allMatch(Record.class::isInstance)) {
+        if (!areImmutable(sent)) {
             int end = Math.min(sent.size(), BadRowSearch.LARGEST_BLOCK);
             return attempts.block(0, end) == null ? end : 0;
         }

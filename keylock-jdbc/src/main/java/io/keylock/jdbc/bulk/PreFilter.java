@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * PreFilter<Row> filter = PreFilter.<Row>forTable("policy").column("name", Row::name).column("premium", Row::premium);
  * }</pre>
  *
- * <p>Name only columns whose value a plain INSERT sends as it is. Whatever it lets through is left to the database.
+ * <p>Name only columns whose value a plain INSERT sends as it is. Whatever it lets through is left to the database. On
+ * PostgreSQL that is everything.
  *
  * @param <R> a row
  */

@@ -6,6 +6,7 @@ import io.keylock.jdbc.transaction.PendingWrites;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.PessimisticLockingFailureException;
@@ -18,7 +19,8 @@ import org.springframework.transaction.TransactionSystemException;
  * Hibernate.
  *
  * <p>The first savepoint stays to the end, where releasing it proves that the transaction is still the same. All later
- * ones share a name, so that the server keeps one, and one that has just been rolled back to is used again.
+ * ones share a name, so that the server keeps one, and one that has just been rolled back to is used again. Where
+ * savepoints are subtransactions a name would nest, so each is released, or kept among the {@link Subtransactions}.
  */
 final class Savepoints {
 
@@ -39,6 +41,14 @@ final class Savepoints {
     /** A savepoint after which nothing has been inserted. */
     private @Nullable Savepoint current;
 
+    /** Null unless they are being merged. */
+    private @Nullable Subtransactions kept;
+
+    /** A row that had gone in was refused when it was merged: another transaction came between. */
+    static final class Overtaken extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
     Savepoints(Inserts inserts, ConnectionHolder holder, TransactionStatus transaction, Reports reports) {
         this.inserts = inserts;
         this.connection = inserts.connection;
@@ -50,16 +60,33 @@ final class Savepoints {
         this.current = first;
     }
 
+    /** From now until {@link #undoAll}, an insert that stands may be undone and run again, or throw {@link Overtaken}. */
+    void mergeSubtransactions() {
+        kept = new Subtransactions();
+    }
+
     /** Null if the insert stands. A failure that is not a row's fault is thrown as it came. */
     @Nullable
     Violation attempt(Runnable insert) {
-        Savepoint before = current != null ? current : set(name + "_next");
+        if (kept != null && kept.areTooMany()) {
+            Subtransactions.Kept latest = kept.takeLatest();
+            rollBack(latest.before(), latest.reportsBefore());
+            if (attempt(latest.inserts(), latest.merges()) != null) {
+                throw new Overtaken();
+            }
+        }
+        return attempt(List.of(insert), 0);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private @Nullable Violation attempt(List<Runnable> work, int merges) {
+        Savepoint before = current != null ? current : set(name + "_next" + (kept == null ? "" : kept.count()));
         current = null;
         int reportsBefore = reports.count();
         int withheldBefore = PendingWrites.withheldInserts();
         Violation violation = null;
         try {
-            insert.run();
+            work.forEach(Runnable::run);
             flush();
         } catch (Exception failure) {
             violation = Violation.of(inserts, failure);
@@ -85,6 +112,10 @@ final class Savepoints {
         }
         if (violation != null) {
             rollBack(before, reportsBefore);
+        } else if (kept != null) {
+            kept.add(new Subtransactions.Kept(before, reportsBefore, work, merges));
+        } else if (before != first && inserts.hasSubtransactions()) {
+            release(before);
         }
         return violation;
     }
@@ -96,6 +127,7 @@ final class Savepoints {
 
     @SuppressWarnings("ReferenceEquality")
     void undoAll() {
+        kept = null;
         if (current != first) {
             rollBack(first, reportsAtFirst);
         }
@@ -112,8 +144,12 @@ final class Savepoints {
     }
 
     void finish() {
+        release(first);
+    }
+
+    private void release(Savepoint savepoint) {
         try {
-            connection.releaseSavepoint(first);
+            connection.releaseSavepoint(savepoint);
         } catch (SQLException failure) {
             throw broken(failure);
         }

@@ -22,6 +22,9 @@ record Violation(SkipReason reason, @Nullable String subject, int row) {
         for (SQLException cause : Causes.sql(failure)) {
             SkipReason reason = reasonOf(String.valueOf(inserts.stateOf(cause)));
             if (reason != null) {
+                if (inserts.blamesTheStatement(failure, cause)) {
+                    return null;
+                }
                 found = new Violation(reason, inserts.subjectOf(cause), inserts.rowOf(cause));
             } else if (cause.getErrorCode() != 0) {
                 return null;

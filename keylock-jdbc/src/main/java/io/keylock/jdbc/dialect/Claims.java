@@ -24,6 +24,11 @@ public interface Claims {
     interface Limit extends AutoCloseable {
         Limit NONE = () -> {};
 
+        /** After a failed insert, makes the transaction usable. True if that has also rid it of its snapshot. */
+        default boolean recover() throws SQLException {
+            return false;
+        }
+
         @Override
         void close() throws SQLException;
     }
@@ -33,6 +38,14 @@ public interface Claims {
 
     /** What follows the {@code INSERT}'s values. */
     String onDuplicate();
+
+    /**
+     * Whether the insert goes by the transaction's snapshot, which it starts. It then counts 1 exactly for a new row, and
+     * fails for a row that a plain read would miss.
+     */
+    default boolean usesTheSnapshot() {
+        return false;
+    }
 
     /** Bounds the insert's wait for another transaction's row, by a deadline of {@link System#nanoTime}. */
     Limit limit(Connection connection, Statement insert, long deadline) throws SQLException;

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a bulk insert must know of the database behind one connection. This class gives the careful answers. */
+/** What a bulk insert must know of the database behind one connection. This class itself refuses an unknown one. */
 public class Inserts {
     /** The SQL standard's states for a row that cannot be stored. */
     static final String NULL = "23502";
@@ -37,7 +37,23 @@ public class Inserts {
 
     /** Asked before the call's first statement. Any answer but NONE needs {@link #writes}. */
     public Undo harmlessUndo() throws SQLException {
-        return Undo.NONE;
+        throw new IllegalStateException("A bulk insert works on MySQL, MariaDB, PostgreSQL and H2, but not on "
+                + connection.getMetaData().getDatabaseProductName());
+    }
+
+    /** Whether each savepoint is a subtransaction, which costs the server something for as long as its rows stand. */
+    public boolean hasSubtransactions() {
+        return false;
+    }
+
+    /** False if a pre-filter is to be ignored. The database then finds the same rows. */
+    public boolean usesPreFilters() {
+        return true;
+    }
+
+    /** Whether the statement is at fault, though the cause's state blames a row. The failure is what a callback threw. */
+    public boolean blamesTheStatement(Throwable failure, SQLException cause) {
+        return false;
     }
 
     /** A number that grows when this connection writes a row. */
@@ -73,7 +89,7 @@ public class Inserts {
     }
 
     /** The column or constraint that the failure names. */
-    public final @Nullable String subjectOf(SQLException failure) {
+    public @Nullable String subjectOf(SQLException failure) {
         for (Pattern pattern : subjects()) {
             Matcher match = pattern.matcher(String.valueOf(failure.getMessage()));
             if (match.find()) {

@@ -5,6 +5,16 @@ import java.sql.SQLException;
 
 /** PostgreSQL. */
 final class PostgreSqlDialect extends Dialect {
+    @Override
+    public Claims claims() {
+        return new PostgreSqlClaims();
+    }
+
+    @Override
+    public Inserts inserts(Connection connection) {
+        return new PostgreSqlInserts(connection);
+    }
+
     /** The driver sends BEGIN with the first statement, and any statement may fix the snapshot. */
     @Override
     public boolean hasUsedATable(Connection connection) throws SQLException {

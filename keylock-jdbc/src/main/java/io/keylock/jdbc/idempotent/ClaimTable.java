@@ -29,9 +29,27 @@ final class ClaimTable {
     private static final String INSERT =
             "INSERT INTO keylock_idempotency (key_digest, fingerprint_digest, claimant, created_at) VALUES (?, ?, ?, ?)";
 
-    /** A row. Its claimant is null once its result is stored. */
+    /**
+     * Stores a result without reading. Under PostgreSQL's SERIALIZABLE, an UPDATE's read would conflict with the claims
+     * of other keys. If the claim is gone, this returns a claimant or no row.
+     */
+    private static final String UPSERT = INSERT + " ON CONFLICT (key_digest) DO UPDATE SET claimant = NULL, result = ?"
+            + " WHERE keylock_idempotency.claimant = EXCLUDED.claimant RETURNING claimant";
+
+    private enum Inserted {
+        SURELY,
+        PERHAPS,
+        /** The transaction has been begun anew, for a later snapshot. */
+        TOO_EARLY
+    }
+
+    /**
+     * A row. Its claimant is null once its result is stored.
+     *
+     * @param bySnapshot see {@link Claims#usesTheSnapshot}
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Row(String fingerprintDigest, @Nullable Long claimant, byte @Nullable [] result) {}
+    record Row(String fingerprintDigest, @Nullable Long claimant, byte @Nullable [] result, boolean bySnapshot) {}
 
     final DataSource dataSource;
     private final JdbcTemplate jdbc;
@@ -44,7 +62,7 @@ final class ClaimTable {
         jdbc.setExceptionTranslator(new SQLExceptionSubclassTranslator());
     }
 
-    /** Inserts the claim unless its key has a row, and returns the key's row, locked and current whatever the snapshot. */
+    /** Inserts the claim unless its key has a row, and returns the key's current row. */
     Row claim(Claim claim, long deadline) {
         if (ThreadTransactions.isInJta()
                 ? Jta.neverEnlists(dataSource)
@@ -64,7 +82,15 @@ final class ClaimTable {
         });
     }
 
-    void complete(Claim claim, byte @Nullable [] result) {
+    void complete(Claim claim, Row row, byte @Nullable [] result) {
+        if (!(row.bySnapshot() ? upsert(claim, result) : update(claim, result))) {
+            throw new CannotAcquireLockException(
+                    "The claim of " + claim.name() + " is gone: the database rolled its"
+                            + " transaction back, as after a deadlock, and the body went on. Let such exceptions out of the body.");
+        }
+    }
+
+    private boolean update(Claim claim, byte @Nullable [] result) {
         int rows = jdbc.update(
                 "UPDATE keylock_idempotency SET claimant = NULL, result = ? WHERE key_digest = ? AND claimant = ?",
                 statement -> {
@@ -72,11 +98,18 @@ final class ClaimTable {
                     statement.setString(2, claim.keyDigest());
                     statement.setLong(3, claim.claimant());
                 });
-        if (rows != 1) {
-            throw new CannotAcquireLockException(
-                    "The claim of " + claim.name() + " is gone: the database rolled its"
-                            + " transaction back, as after a deadlock, and the body went on. Let such exceptions out of the body.");
-        }
+        return rows == 1;
+    }
+
+    private boolean upsert(Claim claim, byte @Nullable [] result) {
+        return jdbc.query(
+                        UPSERT,
+                        statement -> {
+                            bind(statement, claim);
+                            statement.setBytes(5, result);
+                        },
+                        (row, number) -> row.getObject(1) == null)
+                .contains(true);
     }
 
     /** Once the claim's transaction has ended, deletes the claim if it is still there and has no result. */
@@ -102,6 +135,7 @@ final class ClaimTable {
 
     /** By a read that locks nothing. */
     List<String> olderThan(long cutoffMillis, int limit) {
+        jdbc.execute(ClaimTable::claimsOn);
         return explained(() -> jdbc.queryForList(
                 "SELECT key_digest FROM keylock_idempotency WHERE created_at < ? ORDER BY created_at LIMIT ?",
                 String.class,
@@ -131,8 +165,11 @@ final class ClaimTable {
         }
         Claims claims = claimsOn(connection);
         try {
-            insert(connection, claim, claims, deadline);
-            return lock(connection, claim);
+            return switch (insert(connection, claim, claims, deadline)) {
+                case SURELY -> new Row(claim.fingerprintDigest(), claim.claimant(), null, true);
+                case PERHAPS -> read(connection, claim, claims.usesTheSnapshot());
+                case TOO_EARLY -> null;
+            };
         } catch (SQLException failure) {
             Claims.Failure meaning = claims.meaningOf(failure);
             if (meaning == Claims.Failure.STILL_LOCKED) {
@@ -141,7 +178,8 @@ final class ClaimTable {
             if (meaning == Claims.Failure.STOPPED && deadline - System.nanoTime() > 0) {
                 throw new TransientDataAccessResourceException(
                         "The claim of " + claim.name()
-                                + " was stopped on the server, as by KILL QUERY. The body did not start. Ask again.",
+                                + " was stopped on the server, as by KILL QUERY, pg_cancel_backend or a statement_timeout."
+                                + " The body did not start. Ask again.",
                         failure);
             }
             // The statement's timeout is rounded up, and there is no time left to retry a deadlock in that fraction.
@@ -154,27 +192,52 @@ final class ClaimTable {
         }
     }
 
-    private static void insert(Connection connection, Claim claim, Claims claims, long deadline) throws SQLException {
+    private static Inserted insert(Connection connection, Claim claim, Claims claims, long deadline)
+            throws SQLException {
         try (PreparedStatement insert = connection.prepareStatement(INSERT + claims.onDuplicate());
                 Claims.Limit limit = claims.limit(connection, insert, deadline)) {
-            insert.setString(1, claim.keyDigest());
-            insert.setString(2, claim.fingerprintDigest());
-            insert.setLong(3, claim.claimant());
-            insert.setLong(4, System.currentTimeMillis());
-            insert.executeUpdate();
-        } catch (SQLException failure) {
-            if (claims.meaningOf(failure) != Claims.Failure.DUPLICATE) {
+            bind(insert, claim);
+            try {
+                return insert.executeUpdate() == 1 && claims.usesTheSnapshot() ? Inserted.SURELY : Inserted.PERHAPS;
+            } catch (SQLException failure) {
+                Claims.Failure meaning = claims.meaningOf(failure);
+                if (recover(limit, failure) && meaning == Claims.Failure.DEADLOCK) {
+                    return Inserted.TOO_EARLY;
+                }
+                if (meaning == Claims.Failure.DUPLICATE) {
+                    return Inserted.PERHAPS;
+                }
                 throw failure;
             }
         }
     }
 
-    private static @Nullable Row lock(Connection connection, Claim claim) throws SQLException {
+    private static boolean recover(Claims.Limit limit, SQLException failure) {
+        try {
+            return limit.recover();
+        } catch (SQLException broken) {
+            failure.addSuppressed(broken);
+            return false;
+        }
+    }
+
+    private static void bind(PreparedStatement insert, Claim claim) throws SQLException {
+        insert.setString(1, claim.keyDigest());
+        insert.setString(2, claim.fingerprintDigest());
+        insert.setLong(3, claim.claimant());
+        insert.setLong(4, System.currentTimeMillis());
+    }
+
+    /** With a lock if the snapshot may be too old for it. Null if it has just been purged. */
+    private static @Nullable Row read(Connection connection, Claim claim, boolean bySnapshot) throws SQLException {
         try (PreparedStatement select = connection.prepareStatement(
-                "SELECT fingerprint_digest, claimant, result FROM keylock_idempotency WHERE key_digest = ? FOR UPDATE")) {
+                "SELECT fingerprint_digest, claimant, result FROM keylock_idempotency WHERE key_digest = ?"
+                        + (bySnapshot ? "" : " FOR UPDATE"))) {
             select.setString(1, claim.keyDigest());
             try (ResultSet row = select.executeQuery()) {
-                return row.next() ? new Row(row.getString(1), row.getObject(2, Long.class), row.getBytes(3)) : null;
+                return row.next()
+                        ? new Row(row.getString(1), row.getObject(2, Long.class), row.getBytes(3), bySnapshot)
+                        : null;
             }
         }
     }
@@ -224,7 +287,7 @@ final class ClaimTable {
     private static Claims claimsOn(Connection connection) throws SQLException {
         Claims claims = Dialects.of(connection).claims();
         if (claims == null) {
-            throw new IllegalStateException("IdempotentSection works on MySQL, MariaDB and H2, but not on "
+            throw new IllegalStateException("IdempotentSection works on MySQL, MariaDB, PostgreSQL and H2, but not on "
                     + connection.getMetaData().getDatabaseProductName());
         }
         return claims;

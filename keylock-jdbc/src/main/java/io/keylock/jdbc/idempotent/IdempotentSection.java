@@ -20,6 +20,7 @@ import io.keylock.jdbc.transaction.OldSnapshots;
 import io.keylock.jdbc.transaction.ThreadTransactions;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Runs a request once, and gives every duplicate the stored result, on MySQL, MariaDB or H2.
+ * Runs a request once, and gives every duplicate the stored result, on MySQL, MariaDB, PostgreSQL or H2.
  *
  * <pre>{@code
  * String id = once.run("order:" + orderId, fingerprint, () -> reserve(orderId, lines));
@@ -194,7 +195,17 @@ public final class IdempotentSection {
             if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
                 throw new IllegalStateException("A claim is a write, but the caller's transaction is read-only.");
             }
-            return OldSnapshots.afterOwnStatements(!joins, () -> table.claim(claim, deadline), this::runOrReplay);
+            // A claim that has started a snapshot must count as a read when the body takes a key.
+            AtomicReference<@Nullable Row> asARead = new AtomicReference<>();
+            T result = OldSnapshots.afterOwnStatements(!joins, () -> table.claim(claim, deadline), row -> {
+                if (!row.bySnapshot()) {
+                    return runOrReplay(row);
+                }
+                asARead.set(row);
+                return null;
+            });
+            Row row = asARead.get();
+            return row == null ? result : runOrReplay(row);
         }
 
         private @Nullable T runOrReplay(Row row) {
@@ -219,7 +230,7 @@ public final class IdempotentSection {
             }
             ClaimWithdrawal.arrange(table, claim);
             T result = body.get();
-            table.complete(claim, result == null ? null : checked(codec.encode(result)));
+            table.complete(claim, row, result == null ? null : checked(codec.encode(result)));
             return result;
         }
 
@@ -241,7 +252,7 @@ public final class IdempotentSection {
         private final DataSource dataSource;
         private final PlatformTransactionManager transactionManager;
 
-        // The claim is read with a lock, so an older snapshot does it no harm.
+        // An older snapshot cannot hide a claim: it is read with a lock, or the insert fails.
         private final KeyLockSettings.Builder queue = KeyLockSettings.builder()
                 .earlierReads(EarlierReads.ALLOW)
                 // Its keys are digests, which would tell a reader of the log nothing.

@@ -40,6 +40,14 @@ abstract class BulkInsertContract extends BulkScenario {
     private static final List<SkipReason> REASONS = List.of(SkipReason.values());
     private static final List<Policy> ONE_BAD = List.of(Policy.good(1), Policy.bad(2, SkipReason.NULL), Policy.good(3));
 
+    boolean namesEveryColumn() {
+        return true;
+    }
+
+    String widenName() {
+        return "alter table policy modify name varchar(9) not null";
+    }
+
     @Test
     void skipsForEachNamedReasonAndShowsNoValue() {
         List<Policy> rows = new ArrayList<>(List.of(Policy.good(0)));
@@ -56,8 +64,8 @@ abstract class BulkInsertContract extends BulkScenario {
         assertThat(result.skippedSamples().get(0)).isEqualToIgnoringCase("row 1 (key ***81): null in name");
         assertThat(result + " " + result.skippedRows())
                 .doesNotContain("secret", "777", "12345678")
-                .containsIgnoringCase("too_long in name")
-                .containsIgnoringCase("out_of_range in months")
+                .containsIgnoringCase(namesEveryColumn() ? "too_long in name" : "too_long,")
+                .containsIgnoringCase(namesEveryColumn() ? "out_of_range in months" : "out_of_range,")
                 .containsIgnoringCase("primary")
                 .containsIgnoringCase("has_parent")
                 .containsIgnoringCase("lucky");
@@ -117,7 +125,7 @@ abstract class BulkInsertContract extends BulkScenario {
         List<Policy> rows = List.of(Policy.named(1, "nine long"));
         assertThat(insertFiltered(rows).skippedCount()).isOne();
 
-        jdbc.execute("alter table policy modify name varchar(9) not null");
+        jdbc.execute(widenName());
 
         assertThat(insertFiltered(rows).hasSkipped()).isFalse();
     }

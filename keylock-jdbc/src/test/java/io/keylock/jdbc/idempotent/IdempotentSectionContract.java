@@ -12,6 +12,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -273,7 +274,8 @@ abstract class IdempotentSectionContract {
     void replaysARowOfFormatOne() {
         jdbc.update(
                 "insert into keylock_idempotency (key_digest, fingerprint_digest, claimant, result, created_at)"
-                        + " values ('daf434126b89c66478bce2882417a5e0', 'f0d694a45b61801b3985886e6e8a9436', null, X'ec9888ec95bd', 0)");
+                        + " values ('daf434126b89c66478bce2882417a5e0', 'f0d694a45b61801b3985886e6e8a9436', null, ?, 0)",
+                (Object) HexFormat.of().parseHex("ec9888ec95bd"));
 
         assertThat(once.run(KEY, "sku-1 x 2", this::effect)).isEqualTo("예약");
     }

@@ -65,13 +65,24 @@ class DataLayersIT {
 
     @ParameterizedTest
     @EnumSource(names = {"READ_COMMITTED", "REPEATABLE_READ"})
-    void jooqRecordsBehindRowsAreRefusedUnlessTheCallbackCreatesThem(Isolation isolation) {
-        List<Runnable> stores = CODES.stream()
-                .map(this::newRecord)
-                .<Runnable>map(item -> item::store)
-                .toList();
+    void jooqRecordsHeldByRowsAreSentOnce(Isolation isolation) {
+        record Order(List<ItemRecord> items) {}
+        List<Order> orders =
+                CODES.stream().map(code -> new Order(List.of(newRecord(code)))).toList();
+        Consumer<Order> write = order -> order.items().forEach(ItemRecord::insert);
 
-        assertThatThrownBy(() -> insert(isolation, stores, all -> all.forEach(Runnable::run)))
+        assertThat(insert(isolation, orders, all -> all.forEach(write)).insertedCount())
+                .isEqualTo(4);
+        assertThat(codes()).containsExactly(1, 2, 4, 5);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"READ_COMMITTED", "REPEATABLE_READ"})
+    void jooqRecordsBesideRowsAreRefusedUnlessTheCallbackCreatesThem(Isolation isolation) {
+        List<ItemRecord> records = CODES.stream().map(this::newRecord).toList();
+        Consumer<Integer> store = index -> records.get(index).store();
+
+        assertThatThrownBy(() -> insert(isolation, List.of(0, 1, 2, 3, 4), all -> all.forEach(store)))
                 .hasMessageContaining("inside the callback");
         assertThat(codes()).isEmpty();
 
