@@ -47,6 +47,16 @@ final class PostgreSqlDialect extends Dialect {
         return PostgreSqlCommit.of(connection);
     }
 
+    @Override
+    public Claims claims() {
+        return new PostgreSqlClaims();
+    }
+
+    @Override
+    public Inserts inserts(Connection connection) {
+        return new PostgreSqlInserts(connection);
+    }
+
     /** The driver sends BEGIN with the first statement, and any statement may fix the snapshot. */
     @Override
     public boolean hasUsedATable(Connection connection) throws SQLException {
