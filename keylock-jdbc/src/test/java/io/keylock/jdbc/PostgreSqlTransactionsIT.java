@@ -11,6 +11,7 @@ import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
 import io.keylock.jdbc.Database.Access;
 import io.keylock.jdbc.dialect.PostgreSqlSession;
+import io.keylock.jdbc.idempotent.IdempotentSection;
 import io.keylock.jdbc.transaction.CommitsInDoubt;
 import io.keylock.jdbc.transaction.GuardName;
 import io.keylock.spi.Grant;
@@ -32,10 +33,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
@@ -265,6 +268,23 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
                                     .queryForObject("select pg_is_in_recovery()", boolean.class))))
                     .isTrue();
         }
+    }
+
+    @Test
+    void aClaimFixesTheSnapshotAndDoesNotSurviveASwallowedFailure() {
+        open(Access.JDBC, "REPEATABLE_READ");
+        new ResourceDatabasePopulator(new ClassPathResource("io/keylock/jdbc/idempotent/schema-postgresql.sql"))
+                .execute(session);
+        IdempotentSection once =
+                IdempotentSection.builder(db.dataSource, db.transactionManager).build();
+        assertThatThrownBy(() -> once.run("pay:1", "f", () -> inMemory.run(KEY, () -> db.increment(1))))
+                .hasMessageContaining("after data has been read");
+        assertThatThrownBy(() -> once.run("pay:1", "f", () -> {
+                    assertThatThrownBy(() -> db.jdbc.execute("select 1 / 0")).isInstanceOf(DataAccessException.class);
+                }))
+                .isInstanceOf(DataAccessException.class);
+        inMemory.run(KEY, () -> once.run("pay:1", "f", () -> db.increment(1)));
+        assertThat(db.committed(1)).isEqualTo(1);
     }
 
     private static LockSpec keys(int count) {
