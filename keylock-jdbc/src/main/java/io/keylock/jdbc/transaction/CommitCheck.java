@@ -2,6 +2,7 @@ package io.keylock.jdbc.transaction;
 
 import io.keylock.spi.TransactionScope.Group;
 import io.keylock.spi.TransactionScope.Participant;
+import io.keylock.spi.TransactionScope.Transaction;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,7 +16,8 @@ import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /** Lets every key that a commit depends on object to it. The flush comes first, since it may block for long. */
 record CommitCheck(
-        @Nullable FollowedTransaction transaction,
+        @Nullable Transaction transaction,
+        Supplier<List<TransactionConnection>> connections,
         List<Participant> enlisted,
         Supplier<Collection<Participant>> watchers) {
 
@@ -24,9 +26,7 @@ record CommitCheck(
             flush.run();
             // Collected again, since entity callbacks may have taken keys.
             Runnable check = () -> byGroup(checking()).forEach(Group::beforeCommit);
-            if (transaction != null) {
-                transaction.knownConnections().forEach(connection -> connection.beforeLastCheck(check));
-            }
+            connections.get().forEach(connection -> connection.beforeLastCheck(check));
             check.run();
         }
     }

@@ -235,10 +235,11 @@ public final class FollowedTransaction implements TransactionSynchronization, Tr
         // The listener checks later, after every other synchronization. Without it this is the last chance.
         if (origin == null) {
             refuseIfAborted(readOnly);
-            new CommitCheck(this, enlisted, follower::watchers).runUnannounced(readOnly);
+            new CommitCheck(this, this::knownConnections, enlisted, follower::watchers).runUnannounced(readOnly);
             markCommitSent(readOnly);
         } else if (jta) {
-            new CommitCheck(this, enlisted, follower::watchers).flushEarly(readOnly, follower.isInAttempt());
+            new CommitCheck(this, this::knownConnections, enlisted, follower::watchers)
+                    .flushEarly(readOnly, follower.isInAttempt());
         }
     }
 

@@ -63,7 +63,11 @@ public final class TransactionEvents implements TransactionExecutionListener {
         }
         // JPA would flush inside the commit, where a deadlock cannot be told from a commit whose reply was lost.
         Runnable flush = followed != null && followed.jta ? () -> {} : () -> flush(transaction);
-        new CommitCheck(followed, followed == null ? List.of() : followed.enlisted(), ThreadTransactions::watchers)
+        new CommitCheck(
+                        followed,
+                        followed == null ? List::of : followed::knownConnections,
+                        followed == null ? List.of() : followed.enlisted(),
+                        ThreadTransactions::watchers)
                 .run(flush, ThreadTransactions.attempt() != null);
         if (followed != null) {
             followed.markCommitSent(transaction.isReadOnly());
