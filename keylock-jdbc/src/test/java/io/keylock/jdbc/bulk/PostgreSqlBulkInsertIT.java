@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.testkit.server.PostgreSqlServer;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -106,6 +108,16 @@ class PostgreSqlBulkInsertIT {
                     .map(SkippedRow::reason)
                     .containsExactly(SkipReason.CHECK, SkipReason.WRONG_VALUE, SkipReason.WRONG_VALUE);
             assertThat(result.toString()).contains("apart").doesNotContain("secret", "777");
+        }
+
+        @Test
+        void aValueThatIsTooLongForItsIndexIsSkipped() {
+            jdbc.execute("create table word (spelling text primary key)");
+            String incompressible = new BigInteger(20_000, new Random(1)).toString(36);
+
+            assertThat(batch("insert into word values (?)", "a", incompressible).skippedRows())
+                    .map(SkippedRow::reason)
+                    .containsExactly(SkipReason.TOO_LONG);
         }
 
         @Test

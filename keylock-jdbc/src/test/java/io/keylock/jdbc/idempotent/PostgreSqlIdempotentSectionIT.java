@@ -29,21 +29,21 @@ class PostgreSqlIdempotentSectionIT {
     @Nested
     class ReadCommitted extends OnPostgreSql {
         ReadCommitted() {
-            super("TRANSACTION_READ_COMMITTED");
+            super("TRANSACTION_READ_COMMITTED", "");
         }
     }
 
     @Nested
     class RepeatableRead extends OnPostgreSql {
         RepeatableRead() {
-            super("TRANSACTION_REPEATABLE_READ");
+            super("TRANSACTION_REPEATABLE_READ", "&autosave=always");
         }
     }
 
     @Nested
     class Serializable extends OnPostgreSql {
         Serializable() {
-            super("TRANSACTION_SERIALIZABLE");
+            super("TRANSACTION_SERIALIZABLE", "");
         }
     }
 
@@ -52,10 +52,10 @@ class PostgreSqlIdempotentSectionIT {
 
         private final boolean keepsOneSnapshot;
 
-        OnPostgreSql(String isolation) {
+        OnPostgreSql(String isolation, String options) {
             String schema = "claims_" + SCHEMAS.incrementAndGet();
             keepsOneSnapshot = !isolation.endsWith("COMMITTED");
-            pool.setJdbcUrl(SERVER.jdbcUrl(DATABASE) + "&currentSchema=" + schema);
+            pool.setJdbcUrl(SERVER.jdbcUrl(DATABASE) + "&currentSchema=" + schema + options);
             pool.setUsername(SERVER.username());
             pool.setPassword(SERVER.password());
             pool.setTransactionIsolation(isolation);
