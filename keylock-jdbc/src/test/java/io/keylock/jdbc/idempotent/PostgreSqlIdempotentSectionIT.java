@@ -129,12 +129,16 @@ class PostgreSqlIdempotentSectionIT {
 
         @Test
         void distinctKeysNeverConflict() {
-            Phaser allClaimed = new Phaser(6);
+            Phaser allHaveStoredOne = new Phaser(3);
 
-            IntStream.range(0, 6)
-                    .mapToObj(order -> elsewhere(() -> once.run("order:" + order, "", () -> {
-                        allClaimed.arriveAndAwaitAdvance();
-                        return effect();
+            IntStream.range(0, 3)
+                    .mapToObj(order -> elsewhere(() -> transactions.run(() -> {
+                        try {
+                            once.run("order:" + order, "", this::effect);
+                        } finally {
+                            allHaveStoredOne.arriveAndAwaitAdvance();
+                        }
+                        return once.run("payment:" + order, "", this::effect);
                     })))
                     .toList()
                     .forEach(CompletableFuture::join);
