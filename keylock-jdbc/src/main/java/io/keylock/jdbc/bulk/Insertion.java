@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -73,7 +74,7 @@ final class Insertion<R> {
             if (inserts.hasSubtransactions() && areImmutable(sent)) {
                 savepoints.mergeSubtransactions();
             }
-            search(attempts);
+            search(attempts, savepoints);
         } else {
             int settled = undo == Inserts.Undo.WHOLE_CALL ? insertLeadingBlocks(sent, attempts) : 0;
             for (int index = settled; index < sent.size(); index++) {
@@ -87,15 +88,32 @@ final class Insertion<R> {
         return result();
     }
 
-    private void search(CheckedAttempts<R> attempts) {
+    private void search(CheckedAttempts<R> attempts, Savepoints savepoints) {
         int rejected = skipped.size();
+        NavigableMap<Integer, Violation> postponed = new TreeMap<>();
         try {
-            BadRowSearch.run(toSend.length, attempts, (violation, index) -> skip(toSend[index], violation));
+            BadRowSearch.run(toSend.length, attempts, (violation, index) -> {
+                if (violation.reason() == SkipReason.FOREIGN_KEY && savepoints.failedOnlyLate()) {
+                    postponed.put(index, violation);
+                } else {
+                    skip(toSend[index], violation);
+                }
+            });
+            sendAgain(postponed, attempts);
+            postponed.forEach((index, violation) -> skip(toSend[index], violation));
         } catch (Savepoints.Overtaken overtaken) {
             // This also ends the merging, so it happens once.
             attempts.undoAll();
             skipped.subList(rejected, skipped.size()).clear();
-            search(attempts);
+            search(attempts, savepoints);
+        }
+    }
+
+    /** A deferred foreign key may point to a later row. Going back and forth settles a chain in either order at once. */
+    private static void sendAgain(NavigableMap<Integer, Violation> postponed, CheckedAttempts<?> attempts) {
+        NavigableMap<Integer, Violation> left = postponed.descendingMap();
+        while (left.keySet().removeIf(index -> attempts.row(index) == null)) {
+            left = left.descendingMap();
         }
     }
 

@@ -37,6 +37,8 @@ final class Savepoints {
     private final ConnectionHolder holder;
     private final int reportsAtFirst;
     private final Savepoint first;
+    private final Runnable deferredCheck;
+    private boolean callbackSucceeded;
 
     /** A savepoint after which nothing has been inserted. */
     private @Nullable Savepoint current;
@@ -49,7 +51,9 @@ final class Savepoints {
         private static final long serialVersionUID = 1;
     }
 
-    Savepoints(Inserts inserts, ConnectionHolder holder, TransactionStatus transaction, Reports reports) {
+    Savepoints(Inserts inserts, ConnectionHolder holder, TransactionStatus transaction, Reports reports)
+            throws SQLException {
+        this.deferredCheck = inserts.deferredCheck();
         this.inserts = inserts;
         this.connection = inserts.connection;
         this.holder = holder;
@@ -86,8 +90,13 @@ final class Savepoints {
         int withheldBefore = PendingWrites.withheldInserts();
         Violation violation = null;
         try {
+            callbackSucceeded = false;
             work.forEach(Runnable::run);
             flush();
+            callbackSucceeded = true;
+            if (!transaction.isRollbackOnly()) {
+                deferredCheck.run();
+            }
         } catch (Exception failure) {
             violation = Violation.of(inserts, failure);
             if (violation == null) {
@@ -118,6 +127,11 @@ final class Savepoints {
             release(before);
         }
         return violation;
+    }
+
+    /** Whether the last attempt, which failed, broke only a deferred constraint. A later row may yet mend that. */
+    boolean failedOnlyLate() {
+        return callbackSucceeded;
     }
 
     /** Pending entities would fail only at the commit, after they were reported as inserted. */

@@ -46,6 +46,11 @@ public class Inserts {
         return false;
     }
 
+    /** Asked before the call's first savepoint. The result throws if the rows since its last run break a deferred constraint. */
+    public Runnable deferredCheck() throws SQLException {
+        return () -> {};
+    }
+
     /** False if a pre-filter is to be ignored. The database then finds the same rows. */
     public boolean usesPreFilters() {
         return true;

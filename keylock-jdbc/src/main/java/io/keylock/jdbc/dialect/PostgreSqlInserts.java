@@ -42,6 +42,18 @@ final class PostgreSqlInserts extends Inserts {
     }
 
     @Override
+    public Runnable deferredCheck() throws SQLException {
+        DeferredConstraints constraints = new DeferredConstraints(connection);
+        return () -> {
+            try {
+                constraints.check();
+            } catch (SQLException failure) {
+                throw new UncategorizedSQLException("Checking deferred constraints", null, failure);
+            }
+        };
+    }
+
+    @Override
     public boolean usesPreFilters() {
         return false;
     }

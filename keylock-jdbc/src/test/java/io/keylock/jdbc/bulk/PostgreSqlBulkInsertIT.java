@@ -121,21 +121,35 @@ class PostgreSqlBulkInsertIT {
         }
 
         @Test
-        void aDeferredConstraintStaysDeferredUnlessTheCallerSaysOtherwise() {
+        void skipsARowThatBreaksADeferredConstraintButNotOneWhoseParentComesLater() {
             jdbc.execute("alter table policy alter constraint has_parent deferrable initially deferred");
-            List<Policy> orphan = List.of(Policy.good(3), Policy.bad(4, SkipReason.FOREIGN_KEY));
+            List<Policy> rows = List.of(
+                    childOf(3, 1),
+                    Policy.bad(2, SkipReason.FOREIGN_KEY),
+                    childOf(5, 3),
+                    Policy.good(4),
+                    Policy.good(5));
 
-            assertThat(insert(List.of(new Policy(1, "child", 1, null, null, 2), Policy.good(2)))
-                            .hasSkipped())
-                    .isFalse();
-            assertThatThrownBy(() -> insert(orphan)).isInstanceOf(DataAccessException.class);
-            assertThat(table()).hasSize(2);
+            assertThat(insert(rows).skippedRows()).map(SkippedRow::index).containsExactly(1);
+            assertThat(table()).hasSize(4);
+        }
+
+        @Test
+        void leavesDeferredConstraintsDeferredAndBlamesNoRowForTheCallersOwn() {
+            jdbc.execute("alter table policy alter constraint has_parent deferrable initially deferred");
 
             transactions.run(() -> {
-                jdbc.execute("set constraints has_parent immediate");
-                assertThat(insert(orphan).skippedRows()).map(SkippedRow::index).containsExactly(1);
+                assertThat(insert(List.of(Policy.good(1))).hasSkipped()).isFalse();
+                insertOne(childOf(9, 2));
+                assertThat(insert(List.of(Policy.good(3))).hasSkipped()).isFalse();
+                insertOne(Policy.good(9));
             });
-            assertThat(table()).hasSize(3);
+
+            assertThat(table()).hasSize(4);
+        }
+
+        private Policy childOf(int parent, int id) {
+            return new Policy(id, "child" + id, 1, null, null, parent);
         }
 
         @Test
