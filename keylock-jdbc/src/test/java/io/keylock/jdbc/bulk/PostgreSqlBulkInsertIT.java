@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.testkit.server.PostgreSqlServer;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -109,21 +111,45 @@ class PostgreSqlBulkInsertIT {
         }
 
         @Test
-        void aDeferredConstraintStaysDeferredUnlessTheCallerSaysOtherwise() {
-            jdbc.execute("alter table policy alter constraint has_parent deferrable initially deferred");
-            List<Policy> orphan = List.of(Policy.good(3), Policy.bad(4, SkipReason.FOREIGN_KEY));
+        void aValueThatIsTooLongForItsIndexIsSkipped() {
+            jdbc.execute("create table word (spelling text primary key)");
+            String incompressible = new BigInteger(20_000, new Random(1)).toString(36);
 
-            assertThat(insert(List.of(new Policy(1, "child", 1, null, null, 2), Policy.good(2)))
-                            .hasSkipped())
-                    .isFalse();
-            assertThatThrownBy(() -> insert(orphan)).isInstanceOf(DataAccessException.class);
-            assertThat(table()).hasSize(2);
+            assertThat(batch("insert into word values (?)", "a", incompressible).skippedRows())
+                    .map(SkippedRow::reason)
+                    .containsExactly(SkipReason.TOO_LONG);
+        }
+
+        @Test
+        void skipsARowThatBreaksADeferredConstraintButNotOneWhoseParentComesLater() {
+            jdbc.execute("alter table policy alter constraint has_parent deferrable initially deferred");
+            List<Policy> rows = List.of(
+                    childOf(3, 1),
+                    Policy.bad(2, SkipReason.FOREIGN_KEY),
+                    childOf(5, 3),
+                    Policy.good(4),
+                    Policy.good(5));
+
+            assertThat(insert(rows).skippedRows()).map(SkippedRow::index).containsExactly(1);
+            assertThat(table()).hasSize(4);
+        }
+
+        @Test
+        void leavesDeferredConstraintsDeferredAndBlamesNoRowForTheCallersOwn() {
+            jdbc.execute("alter table policy alter constraint has_parent deferrable initially deferred");
 
             transactions.run(() -> {
-                jdbc.execute("set constraints has_parent immediate");
-                assertThat(insert(orphan).skippedRows()).map(SkippedRow::index).containsExactly(1);
+                assertThat(insert(List.of(Policy.good(1))).hasSkipped()).isFalse();
+                insertOne(childOf(9, 2));
+                assertThat(insert(List.of(Policy.good(3))).hasSkipped()).isFalse();
+                insertOne(Policy.good(9));
             });
-            assertThat(table()).hasSize(3);
+
+            assertThat(table()).hasSize(4);
+        }
+
+        private Policy childOf(int parent, int id) {
+            return new Policy(id, "child" + id, 1, null, null, parent);
         }
 
         @Test
