@@ -3,14 +3,8 @@ package io.keylock.mysql;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.session.SessionLockBackend;
-import io.keylock.spi.Grant;
-import io.keylock.spi.LockBackend;
-import io.keylock.spi.LockRequest;
-import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Locks keys with {@code GET_LOCK} on MySQL or MariaDB, on the connection that the caller's transactions use. A call
@@ -23,12 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Every instance must reach the same writable server, with a session of its own for each connection.
  */
-public final class MySqlLockBackend implements LockBackend {
-    private final SessionLockBackend backend;
-
+public final class MySqlLockBackend extends SessionLockBackend {
     private MySqlLockBackend(Builder builder) {
-        backend = new SessionLockBackend(builder.settings);
-        SingleSession.requireIfMySql(backend.configuredUrl());
+        super(new MySqlLockSql(), builder.settings);
+        SingleSession.requireIfMySql(configuredUrl());
     }
 
     /**
@@ -40,58 +32,9 @@ public final class MySqlLockBackend implements LockBackend {
         return new Builder(dataSource);
     }
 
-    /**
-     * Connects, to find at start-up what would fail the first lock.
-     *
-     * @throws KeyLockSetupException if the database is not MySQL or MariaDB, a connection may not be one session, or there is no namespace
-     */
-    public void verify() throws SQLException {
-        backend.verify();
-    }
-
-    @Override
-    public String name() {
-        return backend.name();
-    }
-
-    @Override
-    public String namespace() {
-        return backend.namespace();
-    }
-
-    @Override
-    public @Nullable Grant acquire(LockRequest request) throws Exception {
-        return backend.acquire(request);
-    }
-
-    @Override
-    public List<Grant> acquireFree(List<LockRequest> requests) throws SQLException {
-        return backend.acquireFree(requests);
-    }
-
-    @Override
-    public List<Boolean> confirmAll(List<Grant> grants) throws SQLException {
-        return backend.confirmAll(grants);
-    }
-
-    @Override
-    public List<Boolean> releaseAll(List<Grant> grants) throws SQLException {
-        return backend.releaseAll(grants);
-    }
-
-    @Override
-    public Duration lease() {
-        return backend.lease();
-    }
-
-    @Override
-    public boolean callerMayGoFirst() {
-        return backend.callerMayGoFirst();
-    }
-
     @Override
     public String toString() {
-        return "MySQL named locks, " + backend;
+        return "MySQL named locks, " + super.toString();
     }
 
     /** Collects a backend's settings. */
@@ -99,7 +42,7 @@ public final class MySqlLockBackend implements LockBackend {
         private final SessionLockBackend.Settings settings;
 
         private Builder(DataSource dataSource) {
-            settings = new SessionLockBackend.Settings(new MySqlLockSql(), dataSource);
+            settings = new SessionLockBackend.Settings(MySqlLockSql.NAME, dataSource);
         }
 
         /**

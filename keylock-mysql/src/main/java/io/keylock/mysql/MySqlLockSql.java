@@ -3,8 +3,10 @@ package io.keylock.mysql;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.dialect.MySqlLiveness;
+import io.keylock.jdbc.pinning.PinnedConnection;
+import io.keylock.jdbc.session.Answer;
+import io.keylock.jdbc.session.Exchange;
 import io.keylock.jdbc.session.LockSql;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +16,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** {@code GET_LOCK} on MySQL and MariaDB. Where they differ, MySQL's error code stands first. */
-final class MySqlLockSql implements LockSql {
+final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
+    static final String NAME = "mysql";
+
     /** The column is a word on newer MariaDB. {@code super_read_only} implies the first; Aurora sets the second. */
     private static final String WRITABLE =
             "CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@global.innodb_read_only) IN ('0', 'OFF')";
@@ -23,7 +27,7 @@ final class MySqlLockSql implements LockSql {
 
     @Override
     public String name() {
-        return "mysql";
+        return NAME;
     }
 
     @Override
@@ -41,8 +45,13 @@ final class MySqlLockSql implements LockSql {
     }
 
     @Override
-    public BooleanSupplier watchSession(Connection connection) throws SQLException {
-        return new ServerSession(connection)::isUnbroken;
+    public boolean locksAreServerWide() {
+        return true;
+    }
+
+    @Override
+    public BooleanSupplier watchSession(PinnedConnection pin) throws SQLException {
+        return new ServerSession(pin.connection())::isUnbroken;
     }
 
     @Override
@@ -56,7 +65,23 @@ final class MySqlLockSql implements LockSql {
     }
 
     @Override
-    public String takeFree(List<Statements> locks) {
+    public IdleLimit idleLimit() {
+        return this;
+    }
+
+    @Override
+    public String takeAndLimit(Statements lock, long session, Duration lease) {
+        return MySqlLiveness.INSTANCE.limitIf(
+                "IF(" + WRITABLE + " AND CONNECTION_ID() = " + session + ", " + ((NamedLock) lock).takeUnguarded() + ", 0)", lease);
+    }
+
+    @Override
+    public String releaseAndRestore(Statements lock) {
+        return MySqlLiveness.INSTANCE.restoreIf("IF(" + WRITABLE + ", RELEASE_LOCK('" + ((NamedLock) lock).name() + "'), 0)");
+    }
+
+    @Override
+    public Answer takeFree(Exchange exchange, List<Statements> locks) throws SQLException {
         StringBuilder select = new StringBuilder("SELECT CASE WHEN NOT (" + WRITABLE + ") THEN 0");
         for (int i = 0; i < locks.size(); i++) {
             select.append(" WHEN ")
@@ -64,18 +89,18 @@ final class MySqlLockSql implements LockSql {
                     .append(" = 0 THEN ")
                     .append(i);
         }
-        return select + " ELSE " + locks.size() + " END, NULL" + LAST_COLUMNS;
+        return exchange.query(select + " ELSE " + locks.size() + " END, NULL" + LAST_COLUMNS);
     }
 
     @Override
-    public String areHeld(List<Statements> locks, @Nullable Long session) {
+    public Answer areHeld(Exchange exchange, List<Statements> locks, @Nullable Long session) throws SQLException {
         String holder = session == null ? "CONNECTION_ID()" : session.toString();
-        return forEach(locks, name -> "IS_USED_LOCK('" + name + "') <=> " + holder);
+        return exchange.query(forEach(locks, name -> "IS_USED_LOCK('" + name + "') <=> " + holder));
     }
 
     @Override
-    public String release(List<Statements> locks) {
-        return forEach(locks, name -> "RELEASE_LOCK('" + name + "') <=> 1");
+    public Answer release(Exchange exchange, List<Statements> locks) throws SQLException {
+        return exchange.query(forEach(locks, name -> "RELEASE_LOCK('" + name + "') <=> 1"));
     }
 
     private static String forEach(List<Statements> locks, Function<LockName, String> test) {
@@ -97,28 +122,17 @@ final class MySqlLockSql implements LockSql {
     private record NamedLock(LockName name, String guard) implements Statements {
         /** MySQL rounds the timeout to seconds, so a hint ends the wait. Only MariaDB reads the comment with the fraction. */
         @Override
-        public String take(long waitMillis) {
+        public Answer take(Exchange exchange, long waitMillis) throws SQLException {
             String hint = waitMillis == 0 ? "" : "/*+ MAX_EXECUTION_TIME(" + waitMillis + ") */ ";
             long whole = waitMillis / 1000 + 1;
             String seconds = waitMillis == 0 ? "0" : whole + " /*M! * 0 + " + waitMillis + " / 1000 */";
-            return "SELECT " + hint + "IF(" + WRITABLE + ", COALESCE(GET_LOCK('" + name + "', " + seconds
-                    + "), IS_USED_LOCK('" + name + "') = CONNECTION_ID()), 0), " + otherHolder() + LAST_COLUMNS;
+            return exchange.query("SELECT " + hint + "IF(" + WRITABLE + ", COALESCE(GET_LOCK('" + name + "', " + seconds
+                    + "), IS_USED_LOCK('" + name + "') = CONNECTION_ID()), 0), " + otherHolder() + LAST_COLUMNS);
         }
 
         @Override
-        public String isHeld() {
-            return "SELECT IS_USED_LOCK('" + name + "') = CONNECTION_ID(), " + otherHolder() + LAST_COLUMNS;
-        }
-
-        @Override
-        public String takeAndLimit(long session, Duration lease) {
-            return MySqlLiveness.INSTANCE.limitIf(
-                    "IF(" + WRITABLE + " AND CONNECTION_ID() = " + session + ", " + takeUnguarded() + ", 0)", lease);
-        }
-
-        @Override
-        public String releaseAndRestore() {
-            return MySqlLiveness.INSTANCE.restoreIf("IF(" + WRITABLE + ", RELEASE_LOCK('" + name + "'), 0)");
+        public Answer look(Exchange exchange) throws SQLException {
+            return exchange.query("SELECT IS_USED_LOCK('" + name + "') = CONNECTION_ID(), " + otherHolder() + LAST_COLUMNS);
         }
 
         /** 1 with the lock, or 0 without. The guard is looked at second, when no earlier holder can still take it and commit. */
@@ -128,8 +142,8 @@ final class MySqlLockSql implements LockSql {
         }
 
         @Override
-        public String describe(long session, boolean hasGuard) {
-            return "MySQL connection " + session + " (lock '" + (hasGuard ? guard : name) + "')";
+        public String describe(Answer answer) {
+            return "MySQL connection " + Math.abs(answer.holder()) + " (lock '" + (answer.holder() < 0 ? guard : name) + "')";
         }
 
         /** Another connection that has the lock, or else, negated, one that has the key's commit guard. */

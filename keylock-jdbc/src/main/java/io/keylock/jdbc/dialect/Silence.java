@@ -1,5 +1,6 @@
 package io.keylock.jdbc.dialect;
 
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -66,6 +67,19 @@ public final class Silence {
             throw giveUp(abort, millis, null);
         }
         return result;
+    }
+
+    /** As {@link #bound}, with no timer. It is enough without TLS, if the driver closes a connection that has timed out. */
+    public static <T> T boundBySocket(Connection connection, int millis, Runnable abort, Work<T> work) throws SQLException {
+        Restore usual = setSocketTimeout(connection, millis);
+        try (usual) {
+            return work.run();
+        } catch (SQLException failure) {
+            if (failure.getCause() instanceof SocketTimeoutException) {
+                throw giveUp(abort, millis, failure);
+            }
+            throw failure;
+        }
     }
 
     private static Restore setSocketTimeout(Connection connection, int millis) throws SQLException {

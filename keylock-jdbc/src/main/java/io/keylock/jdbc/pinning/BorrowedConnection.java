@@ -2,11 +2,13 @@ package io.keylock.jdbc.pinning;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.keylock.jdbc.dialect.Dialects;
+import io.keylock.jdbc.dialect.PostgreSqlSession;
 import io.keylock.jdbc.transaction.PoolHooks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stay of a connection outside its pool. It has any number of pins, all of one thread, and at most one borrower. It
@@ -31,11 +33,13 @@ final class BorrowedConnection {
     @GuardedBy("this")
     private boolean watched;
 
-    /** Releases that wait for the borrower's streamed result to end. */
+    /** Releases that wait for the borrower's streamed result or aborted transaction to end. */
     @GuardedBy("this")
     private final List<Runnable> deferred = new ArrayList<>(0);
 
     private volatile boolean discarded;
+
+    volatile @Nullable Supervisor supervisor;
 
     BorrowedConnection(Connection connection, PoolDefaults defaults) {
         this.connection = connection;
@@ -69,14 +73,22 @@ final class BorrowedConnection {
         }
     }
 
+    boolean takesStatements() {
+        try {
+            return !isStreaming() && PostgreSqlSession.stateOf(connection) != PostgreSqlSession.State.FAILED;
+        } catch (SQLException closed) {
+            return true;
+        }
+    }
+
     /** False if there is no borrower whose stream could end. */
     synchronized boolean defer(Runnable release) {
         return lent && deferred.add(release);
     }
 
-    /** Call it when a result may have ended. */
+    /** Call it when a result or a transaction may have ended. */
     void resultEnded() {
-        if (hasDeferred() && !isStreaming()) {
+        if (hasDeferred() && takesStatements()) {
             runDeferred();
         }
     }

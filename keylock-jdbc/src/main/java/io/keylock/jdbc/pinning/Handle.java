@@ -79,6 +79,13 @@ final class Handle implements InvocationHandler {
                 return unwraps ? inside : true;
             }
         }
+        Supervisor supervisor = borrowed.supervisor;
+        if (supervisor != null) {
+            Object answer = supervisor.answer(name, arguments == null ? new Object[0] : arguments);
+            if (answer != Supervisor.FORWARD) {
+                return answer;
+            }
+        }
         Setting setting = Setting.BY_SETTER.get(name);
         if (setting != null) {
             borrowed.defaults.learn(setting, borrowed.connection);
@@ -88,6 +95,8 @@ final class Handle implements InvocationHandler {
         Object result = HandleChild.forward(borrowed.connection, method, arguments);
         if (setting != null) {
             changed.put(setting, arguments[arguments.length - 1]);
+        } else if (name.equals("rollback") || name.equals("commit")) {
+            borrowed.resultEnded();
         } else if (result instanceof Statement statement) {
             statements.add(statement);
             return HandleChild.of(
@@ -124,7 +133,8 @@ final class Handle implements InvocationHandler {
             for (Statement forgotten : statements) {
                 forgotten.close();
             }
-            if (!connection.getAutoCommit()) {
+            Supervisor supervisor = borrowed.supervisor;
+            if (!connection.getAutoCommit() && (supervisor == null || !supervisor.keepsTransaction())) {
                 connection.rollback();
             }
             for (Map.Entry<Setting, @Nullable Object> each : changed.entrySet()) {

@@ -50,6 +50,10 @@ final class HandleChild implements InvocationHandler {
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        Supervisor supervisor = borrowed.supervisor;
+        if (supervisor != null && method.getName().startsWith("execute")) {
+            supervisor.beforeStatement();
+        }
         return switch (method.getName()) {
             case "getConnection" -> handle;
             case "equals" -> proxy == arguments[0];

@@ -45,13 +45,34 @@ public final class PinnedConnection implements AutoCloseable {
         return borrowed.isStreaming();
     }
 
+    /** False while a result is streaming, or a failed statement has aborted the open transaction. */
+    public boolean takesStatements() {
+        return borrowed.takesStatements();
+    }
+
+    /** Who has a say in the borrowers' calls, if anybody. */
+    public @Nullable Supervisor supervisor() {
+        return borrowed.supervisor;
+    }
+
+    /** Sets or removes that. */
+    public void supervise(@Nullable Supervisor supervisor) {
+        borrowed.supervisor = supervisor;
+    }
+
+    /** Turns autocommit off, and sees that this is not taken for the pool's own setting. */
+    public void leaveAutoCommit() throws SQLException {
+        borrowed.defaults.learn(PoolDefaults.Setting.AUTO_COMMIT, borrowed.connection);
+        borrowed.connection.setAutoCommit(false);
+    }
+
     /**
-     * Runs the action once the streamed result has ended, on the thread that ends it, and before the connection returns
+     * Runs the action once that result or transaction has ended, on the thread that ends it, and before the connection returns
      * to the pool. The pin may be closed meanwhile.
      *
      * @return false if no borrower has the connection, so that the action would never run
      */
-    public boolean afterStream(Runnable action) {
+    public boolean onceItTakesStatements(Runnable action) {
         return borrowed.defer(action);
     }
 

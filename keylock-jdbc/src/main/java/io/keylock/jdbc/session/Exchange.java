@@ -5,22 +5,14 @@ import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.spi.LockRequest;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** One statement, on a server that may have fallen silent. */
-final class Exchange {
-    static final long NULL = 0;
-
-    /** The row of a {@link LockSql} query. */
-    record Answer(String result, long holder, boolean writable, long session) {
-        boolean yes() {
-            return result.equals("1");
-        }
-    }
-
+/** One question to a server that may have fallen silent. */
+public final class Exchange {
     private interface Work<T> {
         T on(Statement statement) throws SQLException;
     }
@@ -39,14 +31,65 @@ final class Exchange {
         return new Exchange(pin, Silence.millisWithin(request.remaining()));
     }
 
-    Answer query(String select) throws SQLException {
+    /** For a statement that does not wait, outside any call's deadline. */
+    public static Exchange patient(PinnedConnection pin) {
+        return new Exchange(pin, Silence.LONGEST_MILLIS);
+    }
+
+    /** The connection that is asked. */
+    public PinnedConnection pin() {
+        return pin;
+    }
+
+    /** Runs a query whose row has an {@link Answer}'s result, holder, 1 if the server is writable, and session. */
+    public Answer query(String select) throws SQLException {
         return run(statement -> {
             try (ResultSet row = statement.executeQuery(select)) {
                 row.next();
                 return new Answer(
-                        String.valueOf(row.getString(1)), number(row, 2), number(row, 3) == 1, number(row, 4));
+                        String.valueOf(row.getString(1)), row.getLong(2), "", row.getLong(3) == 1, row.getLong(4));
             }
         });
+    }
+
+    /** Runs work that calls {@link #value}, and ends the connection if it takes too long. */
+    public <T> T bounded(Silence.Work<T> work) throws SQLException {
+        return Silence.bound(pin.connection(), silenceMillis, pin::discard, work);
+    }
+
+    /** As {@link #bounded}, but cheaper. Only for a driver's own connection without TLS. */
+    public <T> T boundedBySocket(Connection own, Silence.Work<T> work) throws SQLException {
+        return Silence.boundBySocket(own, silenceMillis, pin::discard, work);
+    }
+
+    /** Runs prepared statements, and returns the first value of the last result, or an empty text. */
+    public String value(String sql, Object... parameters) throws SQLException {
+        return value(false, sql, parameters);
+    }
+
+    /** As {@link #value}, for statements that wait, and that the caller may cancel. */
+    public String awaitValue(String sql, Object... parameters) throws SQLException {
+        return value(true, sql, parameters);
+    }
+
+    private String value(boolean waits, String sql, Object[] parameters) throws SQLException {
+        try (PreparedStatement statement = pin.connection().prepareStatement(sql)) {
+            statement.setFetchSize(0);
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setObject(i + 1, parameters[i]);
+            }
+            running = waits ? statement : null;
+            String value = null;
+            for (boolean rows = statement.execute(); rows || statement.getUpdateCount() != -1; rows = statement.getMoreResults()) {
+                if (rows) {
+                    ResultSet row = statement.getResultSet();
+                    value = row.next() ? row.getString(1) : null;
+                }
+            }
+            return value == null ? "" : value;
+        } finally {
+            running = null;
+        }
     }
 
     void execute(String sql) throws SQLException {
@@ -80,7 +123,7 @@ final class Exchange {
 
     private <T> T run(Work<T> work) throws SQLException {
         Connection connection = pin.connection();
-        return Silence.bound(connection, silenceMillis, pin::discard, () -> {
+        return bounded(() -> {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 // Through a cursor, a wait that runs out breaks the connection.
@@ -93,8 +136,4 @@ final class Exchange {
         });
     }
 
-    private static long number(ResultSet row, int column) throws SQLException {
-        long number = row.getLong(column);
-        return row.wasNull() ? NULL : number;
-    }
 }

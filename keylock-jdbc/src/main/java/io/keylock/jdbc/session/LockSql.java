@@ -1,7 +1,7 @@
 package io.keylock.jdbc.session;
 
 import io.keylock.jdbc.dialect.Liveness;
-import java.sql.Connection;
+import io.keylock.jdbc.pinning.PinnedConnection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -17,28 +17,36 @@ public interface LockSql {
     void requireProduct(String product);
 
     /** Throws a setup exception if the statements of a connection with that URL may reach several sessions. */
-    void requireSingleSession(@Nullable String url);
+    default void requireSingleSession(@Nullable String url) {}
 
-    /** Stops the driver from reconnecting silently. The result is true while the session is known to be the same. */
-    BooleanSupplier watchSession(Connection connection) throws SQLException;
+    /** Whether all schemas of a server share its locks, so that the pool's schema is the default namespace. */
+    boolean locksAreServerWide();
+
+    /** Before each try at a lock. Throws if the session must not take one, and leaves its other locks alone. */
+    default void admit(Exchange exchange, Duration lease) throws SQLException {}
+
+    /** Stops the driver from reconnecting silently. The result is true while the session is known to have its locks. */
+    BooleanSupplier watchSession(PinnedConnection pin) throws SQLException;
 
     /** The statements for a key, whose commit guard has that name. */
     Statements statementsFor(String namespace, String key, String guard);
 
-    /** How the locks of a vanished host come free. */
-    Liveness liveness();
+    /** Null if {@link #admit} sees to it that the locks of a vanished host come free. */
+    default @Nullable IdleLimit idleLimit() {
+        return null;
+    }
 
     /**
-     * A query like those of {@link Statements}, which takes locks in order without waiting, and gives their number. It stops
-     * before the first that is busy or guarded, and takes none unless the server is writable.
+     * Takes locks in order without waiting, and answers with their number. It stops before the first that is busy or
+     * guarded, and takes none unless the server is writable.
      */
-    String takeFree(List<Statements> locks);
+    Answer takeFree(Exchange exchange, List<Statements> locks) throws SQLException;
 
-    /** Likewise, and gives a text with a 1 for each lock that the session (null for this one) has, and a 0 for each other. */
-    String areHeld(List<Statements> locks, @Nullable Long session);
+    /** Answers with a 1 for each lock that the session (null for this one) has, and a 0 for each other. */
+    Answer areHeld(Exchange exchange, List<Statements> locks, @Nullable Long session) throws SQLException;
 
     /** As {@link #areHeld} for this session, and gives the locks back. */
-    String release(List<Statements> locks);
+    Answer release(Exchange exchange, List<Statements> locks) throws SQLException;
 
     /** Whether the server found a cycle of such locks. */
     boolean isDeadlock(SQLException failure);
@@ -46,27 +54,30 @@ public interface LockSql {
     /** Whether a statement was stopped because its wait had run out. */
     boolean isOutOfTime(SQLException failure);
 
-    /**
-     * The queries on one key's lock. Each gives one row of four numbers: 1 for yes; another session that has the lock, or
-     * else the negated id of one that has its guard, or null; 1 if the server is writable; and the id of the session that asked.
-     */
+    /** The statements on one key's lock. */
     interface Statements {
         /** Takes the lock if the server is writable, waiting for up to that long. */
-        String take(long waitMillis);
+        Answer take(Exchange exchange, long waitMillis) throws SQLException;
 
-        /** Asks whether this session has the lock. */
-        String isHeld();
+        /** Asks who has the lock, before a try or after one that failed. Yes means that the try got it. */
+        Answer look(Exchange exchange) throws SQLException;
+
+        /** Names the holder in an answer, for a person. */
+        String describe(Answer answer);
+    }
+
+    /** A limit on a session's silence, which it has only while it has locks. */
+    interface IdleLimit {
+        /** How it is set, and kept from ending a living session. */
+        Liveness liveness();
 
         /**
-         * No query. Takes the lock and sets the session's limit, if the lock and its guard are free, the server is writable
-         * and the session has that id. Otherwise it is {@linkplain Liveness#isDeclined declined}.
+         * Takes the lock and sets the limit, if the lock and its guard are free, the server is writable and the session
+         * has that id. Otherwise it is {@linkplain Liveness#isDeclined declined}.
          */
-        String takeAndLimit(long session, Duration lease);
+        String takeAndLimit(Statements lock, long session, Duration lease);
 
-        /** No query. Gives the lock back and restores the session, if it has the lock and the server is writable. Or is declined. */
-        String releaseAndRestore();
-
-        /** Names a session that has the lock, or its guard, for a person. */
-        String describe(long session, boolean hasGuard);
+        /** Gives the lock back and restores the session, if it has the lock and the server is writable. Or is declined. */
+        String releaseAndRestore(Statements lock);
     }
 }

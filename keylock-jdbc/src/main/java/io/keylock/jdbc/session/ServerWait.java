@@ -3,7 +3,6 @@ package io.keylock.jdbc.session;
 import io.keylock.jdbc.dialect.Daemons;
 import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.pinning.PinnedConnection;
-import io.keylock.jdbc.session.Exchange.Answer;
 import io.keylock.spi.LockRequest;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,21 +26,21 @@ final class ServerWait {
 
     private ServerWait() {}
 
-    static Answer run(LockRequest request, PinnedConnection pin, String take, long millis, BooleanSupplier mustLeave)
+    static Answer run(LockRequest request, PinnedConnection pin, LockSql.Statements lock, long millis, BooleanSupplier mustLeave)
             throws SQLException {
         long pastDue = Math.min(
                 Silence.LONGEST_MILLIS,
                 Math.max(0, request.remaining().toMillis() - millis) + Silence.PAST_DEADLINE_MILLIS);
         Exchange exchange = new Exchange(pin, (int) (millis + pastDue));
         if (millis <= WaitingRoom.LONGEST_SITTING_MILLIS) {
-            return exchange.query(take);
+            return lock.take(exchange, millis);
         }
         long due = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         Thread caller = Thread.currentThread();
         CompletableFuture<Answer> answer = new CompletableFuture<>();
         Daemons.run(() -> {
             try {
-                answer.complete(exchange.query(take));
+                answer.complete(lock.take(exchange, millis));
             } catch (SQLException | RuntimeException | Error failure) {
                 answer.completeExceptionally(failure);
             }

@@ -1,10 +1,11 @@
 package io.keylock.jdbc.session;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keylock.KeyLockDeadlockException;
 import io.keylock.jdbc.dialect.Heartbeat;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.pinning.PinnedConnection;
-import io.keylock.jdbc.session.Exchange.Answer;
 import io.keylock.spi.Grant;
 import io.keylock.spi.LockRequest;
 import io.keylock.spi.TransactionScope.Transaction;
@@ -53,12 +54,13 @@ final class SessionLock implements Grant {
         this.sql = sql;
         this.statements = statements;
         this.lease = lease;
-        this.sessionIsUnbroken = sql.watchSession(pin.connection());
-        this.link = lease.isZero() ? null : sql.liveness().linkOf(pin.connection());
+        this.sessionIsUnbroken = sql.watchSession(pin);
+        this.link = lease.isZero() || sql.idleLimit() == null ? null : liveness().linkOf(pin.connection());
     }
 
     /** Asks once, waiting in the server for up to that long, or until it must leave. */
     boolean take(LockRequest request, boolean likelyFree, long waitMillis, BooleanSupplier mustLeave) throws Exception {
+        request.expectAnswerTo(() -> sql.admit(Exchange.within(request, pin), lease));
         boolean taken = false;
         try {
             taken = waitMillis == 0 ? takeAtOnce(request, likelyFree) : takeOrWait(request, waitMillis, mustLeave);
@@ -86,18 +88,14 @@ final class SessionLock implements Grant {
                 return true;
             }
         }
-        request.expectAnswerTo(() -> note(Exchange.within(request, pin).query(statements.isHeld())));
-        if (holder == Exchange.NULL) {
-            return takeOrWait(request, 0, () -> false);
-        }
-        request.reportHolder(statements.describe(Math.abs(holder), holder < 0));
-        return false;
+        request.expectAnswerTo(() -> note(request, statements.look(Exchange.within(request, pin))));
+        return holder == Answer.NOBODY && takeOrWait(request, 0, () -> false);
     }
 
     private void takeAndLimit(LockRequest request, Liveness.Link unlimited) throws SQLException {
         try {
             if (Exchange.within(request, pin)
-                    .attempt(statements.takeAndLimit(unlimited.session(), lease), sql.liveness())) {
+                    .attempt(idleLimit().takeAndLimit(statements, unlimited.session(), lease), liveness())) {
                 heartbeat = Heartbeat.join(unlimited, lease);
                 sessionId = unlimited.session();
             }
@@ -122,14 +120,15 @@ final class SessionLock implements Grant {
             // It was demoted during the statement.
             pin.discard();
         }
-        note(answer[0]);
-        if (holder == Exchange.NULL) {
+        note(request, answer[0]);
+        if (holder == Answer.NOBODY) {
             return taken;
         }
-        request.reportHolder(statements.describe(Math.abs(holder), holder < 0));
         if (taken) {
-            // The last holder lost its lock, and a transaction of its own on another connection has not ended yet.
             together.unlock(List.of(this));
+        }
+        if (holder < 0) {
+            // The last holder lost its lock, and a transaction of its own on another connection has not ended yet.
             request.pause(GUARD_PAUSE);
         }
         return false;
@@ -139,15 +138,15 @@ final class SessionLock implements Grant {
         boolean[] left = {false};
         try {
             return ServerWait.run(
-                    request, pin, statements.take(waitMillis), waitMillis, () -> left[0] = mustLeave.getAsBoolean());
+                    request, pin, statements, waitMillis, () -> left[0] = mustLeave.getAsBoolean());
         } catch (SQLException failure) {
             if (sql.isDeadlock(failure)) {
-                throw new KeyLockDeadlockException("the server found a cycle of named locks among instances", failure);
+                throw new KeyLockDeadlockException("the server found a cycle of locks among instances", failure);
             }
             // A statement that is stopped may have got the lock first.
             Answer answer;
             try {
-                answer = Exchange.within(request, pin).query(statements.isHeld());
+                answer = statements.look(Exchange.within(request, pin));
             } catch (SQLException unknown) {
                 pin.discard();
                 failure.addSuppressed(unknown);
@@ -160,13 +159,30 @@ final class SessionLock implements Grant {
         }
     }
 
-    private void note(Answer answer) throws SQLException {
+    private void note(LockRequest request, Answer answer) throws SQLException {
         if (!answer.writable()) {
             throw new SQLException("The server is read-only, as a replica is, so its locks would exclude nobody on the"
                     + " primary. Give KeyLock a pool of connections to the one writable primary.");
         }
         holder = answer.holder();
         sessionId = answer.session();
+        if (holder != Answer.NOBODY) {
+            request.reportHolder(statements.describe(answer));
+        }
+    }
+
+    /** Only a lock that has a heartbeat, or a link for one, may ask. */
+    private LockSql.IdleLimit idleLimit() {
+        return requireNonNull(sql.idleLimit());
+    }
+
+    private Liveness liveness() {
+        return idleLimit().liveness();
+    }
+
+    /** False if it was declined. */
+    boolean releaseAndRestore(Exchange exchange) throws SQLException {
+        return exchange.attempt(idleLimit().releaseAndRestore(statements), liveness());
     }
 
     /** Sees that the server ends the session if this host vanishes, and not before. */
@@ -175,7 +191,7 @@ final class SessionLock implements Grant {
             boolean limited = Heartbeat.covers(link, lease);
             heartbeat = Heartbeat.join(link, lease);
             if (!limited) {
-                Exchange.within(request, pin).execute(sql.liveness().limit(lease));
+                Exchange.within(request, pin).execute(liveness().limit(lease));
             }
         }
     }
@@ -189,7 +205,7 @@ final class SessionLock implements Grant {
 
     void restore(Exchange exchange) {
         try {
-            exchange.execute(sql.liveness().restore());
+            exchange.execute(liveness().restore());
         } catch (SQLException | RuntimeException unknown) {
             pin.discard();
         }

@@ -20,7 +20,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Locks keys in the session of the connection that the caller's transactions use. */
-public final class SessionLockBackend implements LockBackend {
+public abstract class SessionLockBackend implements LockBackend {
     private final LockSql sql;
     private final PinningDataSource dataSource;
     private final @Nullable String namespace;
@@ -30,8 +30,8 @@ public final class SessionLockBackend implements LockBackend {
     private volatile boolean singleSession;
 
     /** Creates one, without connecting. */
-    public SessionLockBackend(Settings settings) {
-        this.sql = settings.sql;
+    protected SessionLockBackend(LockSql sql, Settings settings) {
+        this.sql = sql;
         this.dataSource = settings.dataSource;
         this.namespace = settings.namespace;
         this.together = new SessionLocks(dataSource, sql);
@@ -39,12 +39,17 @@ public final class SessionLockBackend implements LockBackend {
         this.room = new WaitingRoom(settings.waitingConnections);
     }
 
-    /** Connects, to find at start-up what would fail the first lock. */
+    /**
+     * Connects, to find at start-up what would fail the first lock.
+     *
+     * @throws KeyLockSetupException if it is another database, a connection may not be one session, or there is no namespace
+     */
     public void verify() throws SQLException {
         try (PinnedConnection pin = dataSource.pin()) {
             sql.requireProduct(pin.connection().getMetaData().getDatabaseProductName());
             requireSingleSession(pin);
             namespaceOf(pin);
+            sql.admit(Exchange.patient(pin), lease);
         }
     }
 
@@ -108,7 +113,7 @@ public final class SessionLockBackend implements LockBackend {
     @Override
     public String toString() {
         return "shared by all instances on that server with "
-                + (namespace == null ? "the same schema" : "the namespace '" + namespace + "'");
+                + (namespace == null ? "the same " + (sql.locksAreServerWide() ? "schema" : "database") : "the namespace '" + namespace + "'");
     }
 
     private SessionLock lockOn(PinnedConnection pin, String key) throws SQLException {
@@ -127,13 +132,13 @@ public final class SessionLockBackend implements LockBackend {
     }
 
     /** The URL that the pool was given, if it shows one. */
-    public @Nullable String configuredUrl() {
+    protected final @Nullable String configuredUrl() {
         return Pools.urlOf(requireNonNull(dataSource.getTargetDataSource()));
     }
 
     private String namespaceOf(PinnedConnection pin) {
-        if (namespace != null) {
-            return namespace;
+        if (namespace != null || !sql.locksAreServerWide()) {
+            return namespace();
         }
         String schema = pin.poolSchema();
         if (schema == null || schema.isEmpty()) {
@@ -147,22 +152,22 @@ public final class SessionLockBackend implements LockBackend {
 
     /** What a database's builder collects. Each value is checked as it is given. */
     public static final class Settings {
-        private final LockSql sql;
+        private final String name;
         private final PinningDataSource dataSource;
         private @Nullable String namespace;
         private int waitingConnections = 1;
         private Duration lease = Liveness.DEFAULT_LEASE;
 
         /** Starts with a {@link PinningDataSource}, or a wrapper of one. */
-        public Settings(LockSql sql, DataSource dataSource) {
-            this.sql = sql;
+        public Settings(String name, DataSource dataSource) {
+            this.name = name;
             this.dataSource = pinning(requireNonNull(dataSource, "dataSource"));
         }
 
         /** In place of the pool's schema. */
         public void namespace(String namespace) {
             if (requireNonNull(namespace, "namespace").isBlank()) {
-                throw new IllegalArgumentException("A namespace must not be blank. Leave it out to use the schema.");
+                throw new IllegalArgumentException("A namespace must not be blank. Leave it out to use the default.");
             }
             this.namespace = namespace;
         }
@@ -189,7 +194,7 @@ public final class SessionLockBackend implements LockBackend {
         private PinningDataSource pinning(DataSource dataSource) {
             if (Pools.routes(dataSource)) {
                 throw new IllegalArgumentException(
-                        "The " + sql.name() + " backend keeps all locks on one writable server, but got a data"
+                        "The " + name + " backend keeps all locks on one writable server, but got a data"
                                 + " source that routes among pools. Give it the PinningDataSource of that server's pool.");
             }
             SQLException cause = null;
@@ -201,7 +206,7 @@ public final class SessionLockBackend implements LockBackend {
                 cause = failure;
             }
             throw new IllegalArgumentException(
-                    "The " + sql.name() + " backend needs a PinningDataSource, but got a "
+                    "The " + name + " backend needs a PinningDataSource, but got a "
                             + dataSource.getClass().getName()
                             + ". Otherwise each call takes two connections, and callers starve the pool. Wrap the pool in"
                             + " new PinningDataSource(pool), and give that to the transaction manager too.",

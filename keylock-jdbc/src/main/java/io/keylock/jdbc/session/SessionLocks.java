@@ -1,9 +1,7 @@
 package io.keylock.jdbc.session;
 
 import io.keylock.jdbc.PinningDataSource;
-import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.pinning.PinnedConnection;
-import io.keylock.jdbc.session.Exchange.Answer;
 import io.keylock.spi.LockRequest;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,7 +33,7 @@ final class SessionLocks implements SessionLock.Together {
                 lock.limit(request);
             }
             for (List<SessionLock> some : inStatements(locks)) {
-                Answer answer = Exchange.within(request, pin).query(sql.takeFree(statementsOf(some)));
+                Answer answer = sql.takeFree(Exchange.within(request, pin), statementsOf(some));
                 int count = Integer.parseInt(answer.result());
                 if (count > 0) {
                     requireWritable(answer);
@@ -94,8 +92,7 @@ final class SessionLocks implements SessionLock.Together {
         boolean streaming = first.pin.isStreaming();
         try (PinnedConnection other = streaming ? dataSource.pin() : null) {
             for (List<SessionLock> some : inStatements(group)) {
-                Answer answer = exchange(other == null ? first.pin : other)
-                        .query(sql.areHeld(statementsOf(some), streaming ? first.sessionId : null));
+                Answer answer = sql.areHeld(Exchange.patient(other == null ? first.pin : other), statementsOf(some), streaming ? first.sessionId : null);
                 requireWritable(answer);
                 read(answer, some, stood);
             }
@@ -105,7 +102,7 @@ final class SessionLocks implements SessionLock.Together {
     private void release(List<SessionLock> group, Map<SessionLock, Boolean> stood) throws SQLException {
         PinnedConnection pin = group.get(0).pin;
         try {
-            if (!pin.isStreaming()) {
+            if (pin.takesStatements()) {
                 stood.putAll(unlock(group));
                 return;
             }
@@ -113,7 +110,7 @@ final class SessionLocks implements SessionLock.Together {
             try {
                 confirm(group, stood);
             } finally {
-                if (!pin.isStreaming() || !pin.afterStream(() -> unlockQuietly(group))) {
+                if (pin.takesStatements() || !pin.onceItTakesStatements(() -> unlockQuietly(group))) {
                     unlock(group);
                 }
             }
@@ -145,12 +142,12 @@ final class SessionLocks implements SessionLock.Together {
         try {
             if (restore
                     && group.size() == 1
-                    && exchange(first.pin).attempt(first.statements.releaseAndRestore(), sql.liveness())) {
+                    && first.releaseAndRestore(Exchange.patient(first.pin))) {
                 stood.put(first, true);
                 return stood;
             }
             for (List<SessionLock> some : inStatements(group)) {
-                last = exchange(first.pin).query(sql.release(statementsOf(some)));
+                last = sql.release(Exchange.patient(first.pin), statementsOf(some));
                 read(last, some, stood);
             }
         } finally {
@@ -160,7 +157,7 @@ final class SessionLocks implements SessionLock.Together {
             }
         }
         if (restore) {
-            first.restore(exchange(first.pin));
+            first.restore(Exchange.patient(first.pin));
         }
         if (last != null) {
             requireWritable(last);
@@ -181,9 +178,6 @@ final class SessionLocks implements SessionLock.Together {
         }
     }
 
-    private static Exchange exchange(PinnedConnection pin) {
-        return new Exchange(pin, Silence.LONGEST_MILLIS);
-    }
 
     private static List<LockSql.Statements> statementsOf(List<SessionLock> locks) {
         return locks.stream().map(lock -> lock.statements).toList();
