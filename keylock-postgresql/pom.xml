@@ -17,6 +17,7 @@
   <properties>
     <module.name>io.keylock.postgresql</module.name>
     <unpublished>false</unpublished>
+    <excluded.it>**/PgBouncerIT.java</excluded.it>
   </properties>
 
   <dependencies>
@@ -27,6 +28,13 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+    </dependency>
+    <!-- The compiler reads the driver's annotations. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
     </dependency>
 
     <dependency>
@@ -55,4 +63,27 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>${excluded.it}</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Needs pgbouncer on the PATH, or -Dkeylock.test.pgbouncer=/its/path. -->
+    <profile>
+      <id>pgbouncer</id>
+      <properties>
+        <excluded.it>none</excluded.it>
+      </properties>
+    </profile>
+  </profiles>
 </project>

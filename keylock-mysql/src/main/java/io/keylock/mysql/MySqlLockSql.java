@@ -72,12 +72,15 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
     @Override
     public String takeAndLimit(Statements lock, long session, Duration lease) {
         return MySqlLiveness.INSTANCE.limitIf(
-                "IF(" + WRITABLE + " AND CONNECTION_ID() = " + session + ", " + ((NamedLock) lock).takeUnguarded() + ", 0)", lease);
+                "IF(" + WRITABLE + " AND CONNECTION_ID() = " + session + ", " + ((NamedLock) lock).takeUnguarded()
+                        + ", 0)",
+                lease);
     }
 
     @Override
     public String releaseAndRestore(Statements lock) {
-        return MySqlLiveness.INSTANCE.restoreIf("IF(" + WRITABLE + ", RELEASE_LOCK('" + ((NamedLock) lock).name() + "'), 0)");
+        return MySqlLiveness.INSTANCE.restoreIf(
+                "IF(" + WRITABLE + ", RELEASE_LOCK('" + ((NamedLock) lock).name() + "'), 0)");
     }
 
     @Override
@@ -132,7 +135,8 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
 
         @Override
         public Answer look(Exchange exchange) throws SQLException {
-            return exchange.query("SELECT IS_USED_LOCK('" + name + "') = CONNECTION_ID(), " + otherHolder() + LAST_COLUMNS);
+            return exchange.query(
+                    "SELECT IS_USED_LOCK('" + name + "') = CONNECTION_ID(), " + otherHolder() + LAST_COLUMNS);
         }
 
         /** 1 with the lock, or 0 without. The guard is looked at second, when no earlier holder can still take it and commit. */
@@ -143,7 +147,8 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
 
         @Override
         public String describe(Answer answer) {
-            return "MySQL connection " + Math.abs(answer.holder()) + " (lock '" + (answer.holder() < 0 ? guard : name) + "')";
+            return "MySQL connection " + Math.abs(answer.holder()) + " (lock '" + (answer.holder() < 0 ? guard : name)
+                    + "')";
         }
 
         /** Another connection that has the lock, or else, negated, one that has the key's commit guard. */

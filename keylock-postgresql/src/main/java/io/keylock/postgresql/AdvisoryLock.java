@@ -32,8 +32,9 @@ record AdvisoryLock(long number, long guard) {
             + " PERFORM set_config('lock_timeout', '0', true);"
             + " EXCEPTION WHEN lock_not_available OR query_canceled THEN NULL; END $$; " + TRY;
 
-    private static final String FIRST_NOT_TAKEN = "SELECT i FROM unnest(?::bigint[], ?::bigint[]) WITH ORDINALITY u(k, g, i)"
-            + " WHERE " + TAKE.formatted("k", "g") + " <> 1 LIMIT 1";
+    private static final String FIRST_NOT_TAKEN =
+            "SELECT i FROM unnest(?::bigint[], ?::bigint[]) WITH ORDINALITY u(k, g, i)" + " WHERE "
+                    + TAKE.formatted("k", "g") + " <> 1 LIMIT 1";
 
     private static final String FOR_EACH =
             "SELECT string_agg((%s)::int::text, '' ORDER BY i) FROM unnest(?::bigint[]) WITH ORDINALITY u(k, i)";
@@ -48,8 +49,9 @@ record AdvisoryLock(long number, long guard) {
             + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
             + " AND ((classid::bigint << 32) | objid::bigint) = ?";
 
-    private static final String HOLDER = "SELECT concat(pid, ' ', (SELECT application_name FROM pg_stat_get_activity(l.pid)))"
-            + GRANTED + " AND pid <> pg_backend_pid() LIMIT 1";
+    private static final String HOLDER =
+            "SELECT concat(pid, ' ', (SELECT application_name FROM pg_stat_get_activity(l.pid)))" + GRANTED
+                    + " AND pid <> pg_backend_pid() LIMIT 1";
 
     private static final String UNDO = "SELECT pg_advisory_unlock(?)" + GRANTED + " AND pid = pg_backend_pid()";
 

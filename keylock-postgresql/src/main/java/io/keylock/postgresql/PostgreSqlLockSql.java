@@ -68,7 +68,9 @@ final class PostgreSqlLockSql implements LockSql {
         while (taken < locks.size()) {
             int room = session.room();
             List<AdvisoryLock> some = locks.subList(taken, Math.min(locks.size(), taken + room));
-            int count = room == 0 ? 0 : session.ask(() -> keep(session, some.subList(0, AdvisoryLock.takeFree(session, some))));
+            int count = room == 0
+                    ? 0
+                    : session.ask(() -> keep(session, some.subList(0, AdvisoryLock.takeFree(session, some))));
             taken += count;
             if (count == 0 || count < some.size()) {
                 break;

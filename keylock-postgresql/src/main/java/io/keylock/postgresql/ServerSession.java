@@ -52,8 +52,9 @@ final class ServerSession {
     }
 
     static SQLException standby() {
-        return new SQLException("The server is a standby, so its locks would exclude nobody on the primary. Give KeyLock a"
-                + " pool of connections to the primary (targetServerType=primary).");
+        return new SQLException(
+                "The server is a standby, so its locks would exclude nobody on the primary. Give KeyLock a"
+                        + " pool of connections to the primary (targetServerType=primary).");
     }
 
     HeldLocks held() {
@@ -77,7 +78,8 @@ final class ServerSession {
     void admit(Pooler pooler, Duration lease) throws SQLException {
         if (isAborted()) {
             throw new SQLException(
-                    "An earlier statement has aborted the caller's transaction. Roll it back before taking a key.", "25P02");
+                    "An earlier statement has aborted the caller's transaction. Roll it back before taking a key.",
+                    "25P02");
         }
         if (!known.onPrimary) {
             learn();
@@ -100,7 +102,8 @@ final class ServerSession {
         }
         if (room() == 0) {
             throw new SQLException(
-                    "The server's lock table has " + known.mostLocks + " entries or more, and KeyLock leaves the rest to"
+                    "The server's lock table has " + known.mostLocks
+                            + " entries or more, and KeyLock leaves the rest to"
                             + " queries and logins. Hold fewer keys at once, or raise max_locks_per_transaction.",
                     "53200");
         }
@@ -112,7 +115,8 @@ final class ServerSession {
      */
     int room() throws SQLException {
         if (known.held.room(known.step) == 0
-                && Long.parseLong(ask(() -> apart("SELECT count(*) FROM pg_locks WHERE NOT fastpath"))) < known.mostLocks) {
+                && Long.parseLong(ask(() -> apart("SELECT count(*) FROM pg_locks WHERE NOT fastpath")))
+                        < known.mostLocks) {
             known.held.allow(known.step);
         }
         return known.held.room(known.step);
@@ -140,7 +144,9 @@ final class ServerSession {
 
     /** Runs a query so that neither its failure nor its transaction-level locks reach the caller's transaction. */
     String apart(String query, Object... parameters) throws SQLException {
-        return isIdle() && driver.getAutoCommit() ? exchange.value(query, parameters) : rolledBack(false, query, parameters);
+        return isIdle() && driver.getAutoCommit()
+                ? exchange.value(query, parameters)
+                : rolledBack(false, query, parameters);
     }
 
     /** Likewise for statements that wait. Their settings are undone too. */

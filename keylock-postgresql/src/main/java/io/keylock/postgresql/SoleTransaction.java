@@ -70,7 +70,9 @@ final class SoleTransaction implements Supervisor {
     /** Turns locks that the session has just taken into the transaction's. */
     void adopt(ServerSession asking, List<AdvisoryLock> taken) throws SQLException {
         try {
-            String[] facts = asking.exchange.value(HAND_OVER, AdvisoryLock.numbers(taken)).split(" ", 3);
+            String[] facts = asking.exchange
+                    .value(HAND_OVER, AdvisoryLock.numbers(taken))
+                    .split(" ", 3);
             if (facts[1].equals("t")) {
                 throw ServerSession.standby();
             }
@@ -207,7 +209,8 @@ final class SoleTransaction implements Supervisor {
     private String renew(Exchange exchange, String settings) throws SQLException {
         String numbers = AdvisoryLock.numbers(locks);
         return exchange.value(
-                "SELECT count(pg_advisory_lock(k)) FROM unnest(?::bigint[]) k; COMMIT AND CHAIN; " + settings + HAND_OVER,
+                "SELECT count(pg_advisory_lock(k)) FROM unnest(?::bigint[]) k; COMMIT AND CHAIN; " + settings
+                        + HAND_OVER,
                 numbers,
                 numbers);
     }

@@ -70,7 +70,8 @@ public final class Silence {
     }
 
     /** As {@link #bound}, with no timer. It is enough without TLS, if the driver closes a connection that has timed out. */
-    public static <T> T boundBySocket(Connection connection, int millis, Runnable abort, Work<T> work) throws SQLException {
+    public static <T> T boundBySocket(Connection connection, int millis, Runnable abort, Work<T> work)
+            throws SQLException {
         Restore usual = setSocketTimeout(connection, millis);
         try (usual) {
             return work.run();

@@ -80,7 +80,9 @@ public final class Exchange {
             }
             running = waits ? statement : null;
             String value = null;
-            for (boolean rows = statement.execute(); rows || statement.getUpdateCount() != -1; rows = statement.getMoreResults()) {
+            for (boolean rows = statement.execute();
+                    rows || statement.getUpdateCount() != -1;
+                    rows = statement.getMoreResults()) {
                 if (rows) {
                     ResultSet row = statement.getResultSet();
                     value = row.next() ? row.getString(1) : null;
@@ -135,5 +137,4 @@ public final class Exchange {
             }
         });
     }
-
 }

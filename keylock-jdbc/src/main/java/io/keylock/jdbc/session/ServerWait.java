@@ -26,7 +26,8 @@ final class ServerWait {
 
     private ServerWait() {}
 
-    static Answer run(LockRequest request, PinnedConnection pin, LockSql.Statements lock, long millis, BooleanSupplier mustLeave)
+    static Answer run(
+            LockRequest request, PinnedConnection pin, LockSql.Statements lock, long millis, BooleanSupplier mustLeave)
             throws SQLException {
         long pastDue = Math.min(
                 Silence.LONGEST_MILLIS,

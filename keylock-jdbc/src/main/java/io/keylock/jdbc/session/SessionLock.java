@@ -55,7 +55,8 @@ final class SessionLock implements Grant {
         this.statements = statements;
         this.lease = lease;
         this.sessionIsUnbroken = sql.watchSession(pin);
-        this.link = lease.isZero() || sql.idleLimit() == null ? null : liveness().linkOf(pin.connection());
+        this.link =
+                lease.isZero() || sql.idleLimit() == null ? null : liveness().linkOf(pin.connection());
     }
 
     /** Asks once, waiting in the server for up to that long, or until it must leave. */
@@ -137,8 +138,7 @@ final class SessionLock implements Grant {
     private Answer ask(LockRequest request, long waitMillis, BooleanSupplier mustLeave) throws SQLException {
         boolean[] left = {false};
         try {
-            return ServerWait.run(
-                    request, pin, statements, waitMillis, () -> left[0] = mustLeave.getAsBoolean());
+            return ServerWait.run(request, pin, statements, waitMillis, () -> left[0] = mustLeave.getAsBoolean());
         } catch (SQLException failure) {
             if (sql.isDeadlock(failure)) {
                 throw new KeyLockDeadlockException("the server found a cycle of locks among instances", failure);

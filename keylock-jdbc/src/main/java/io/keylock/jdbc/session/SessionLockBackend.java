@@ -113,7 +113,9 @@ public abstract class SessionLockBackend implements LockBackend {
     @Override
     public String toString() {
         return "shared by all instances on that server with "
-                + (namespace == null ? "the same " + (sql.locksAreServerWide() ? "schema" : "database") : "the namespace '" + namespace + "'");
+                + (namespace == null
+                        ? "the same " + (sql.locksAreServerWide() ? "schema" : "database")
+                        : "the namespace '" + namespace + "'");
     }
 
     private SessionLock lockOn(PinnedConnection pin, String key) throws SQLException {

@@ -92,7 +92,10 @@ final class SessionLocks implements SessionLock.Together {
         boolean streaming = first.pin.isStreaming();
         try (PinnedConnection other = streaming ? dataSource.pin() : null) {
             for (List<SessionLock> some : inStatements(group)) {
-                Answer answer = sql.areHeld(Exchange.patient(other == null ? first.pin : other), statementsOf(some), streaming ? first.sessionId : null);
+                Answer answer = sql.areHeld(
+                        Exchange.patient(other == null ? first.pin : other),
+                        statementsOf(some),
+                        streaming ? first.sessionId : null);
                 requireWritable(answer);
                 read(answer, some, stood);
             }
@@ -140,9 +143,7 @@ final class SessionLocks implements SessionLock.Together {
         Map<SessionLock, Boolean> stood = new LinkedHashMap<>();
         Answer last = null;
         try {
-            if (restore
-                    && group.size() == 1
-                    && first.releaseAndRestore(Exchange.patient(first.pin))) {
+            if (restore && group.size() == 1 && first.releaseAndRestore(Exchange.patient(first.pin))) {
                 stood.put(first, true);
                 return stood;
             }
@@ -177,7 +178,6 @@ final class SessionLocks implements SessionLock.Together {
                     + " the new primary.");
         }
     }
-
 
     private static List<LockSql.Statements> statementsOf(List<SessionLock> locks) {
         return locks.stream().map(lock -> lock.statements).toList();
