@@ -27,6 +27,11 @@
     </dependency>
     <dependency>
       <groupId>io.keylock</groupId>
+      <artifactId>keylock-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
       <artifactId>keylock-redis</artifactId>
       <scope>test</scope>
     </dependency>

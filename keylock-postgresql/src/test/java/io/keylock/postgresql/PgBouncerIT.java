@@ -31,7 +31,7 @@ class PgBouncerIT extends TransactionPoolerIT {
 
         assertThatThrownBy(application.backend::verify).isInstanceOf(KeyLockSetupException.class);
         assertThatThrownBy(() -> application.locks.run(KEY, application::increment))
-                .isInstanceOf(KeyLockSetupException.class)
+                .hasRootCauseInstanceOf(KeyLockSetupException.class)
                 .hasMessageContaining("keylock.postgresql.pooler=transaction");
         assertThat(committed()).isZero();
     }

@@ -34,7 +34,7 @@ public final class PostgreSqlSession {
 
     /** Runs statements without beginning the caller's transaction, since any statement in it would fix its snapshot. */
     public static <T> T beforeTransaction(Connection connection, Silence.Work<T> work) throws SQLException {
-        if (connection.getAutoCommit() || stateOf(connection) != State.IDLE) {
+        if (stateOf(connection) != State.IDLE || connection.getAutoCommit()) {
             return work.run();
         }
         connection.setAutoCommit(true);

@@ -3,6 +3,7 @@ package io.keylock.jdbc.pinning;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.dialect.PostgreSqlSession;
+import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.transaction.PoolHooks;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -70,6 +71,16 @@ final class BorrowedConnection {
             return Dialects.hasOpenStream(connection);
         } catch (SQLException | RuntimeException closed) {
             return false;
+        }
+    }
+
+    /** A commit shows that the session's locks have stood, but PostgreSQL's driver sends none for an empty transaction. */
+    void beforeCommit() throws SQLException {
+        if (mayHaveLocks()
+                && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE
+                && !connection.isValid(Silence.LONGEST_MILLIS / 1000)) {
+            discard();
+            throw new SQLException("The connection has ended, and its locks with it", "08003");
         }
     }
 

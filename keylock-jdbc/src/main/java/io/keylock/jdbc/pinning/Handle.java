@@ -86,6 +86,9 @@ final class Handle implements InvocationHandler {
                 return answer;
             }
         }
+        if (name.equals("commit")) {
+            borrowed.beforeCommit();
+        }
         Setting setting = Setting.BY_SETTER.get(name);
         if (setting != null) {
             borrowed.defaults.learn(setting, borrowed.connection);

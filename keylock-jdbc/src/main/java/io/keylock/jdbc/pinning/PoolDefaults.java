@@ -1,5 +1,7 @@
 package io.keylock.jdbc.pinning;
 
+import io.keylock.jdbc.dialect.PostgreSqlSession;
+import io.keylock.jdbc.dialect.Silence;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -66,7 +68,13 @@ final class PoolDefaults {
     /** Call it before the setting is changed on that connection. */
     void learn(Setting setting, Connection connection) throws SQLException {
         if (!values.containsKey(setting)) {
-            values.putIfAbsent(setting, Optional.ofNullable(setting.reader.read(connection)));
+            Silence.Work<Optional<Object>> read = () -> Optional.ofNullable(setting.reader.read(connection));
+            // PostgreSQL's driver asks for the catalog with a statement that would begin the borrower's transaction.
+            values.putIfAbsent(
+                    setting,
+                    setting == Setting.AUTO_COMMIT
+                            ? read.run()
+                            : PostgreSqlSession.beforeTransaction(connection, read));
         }
     }
 

@@ -8,6 +8,7 @@ import io.keylock.TransactionSection;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.mysql.MySqlLockBackend;
+import io.keylock.postgresql.PostgreSqlLockBackend;
 import io.keylock.redis.RedisLockBackend;
 import io.keylock.spring.micrometer.KeyLockMetrics;
 import io.keylock.spring.micrometer.KeyLockObservations;
@@ -31,6 +32,12 @@ final class Wiring {
         DataSource dataSource = new PinningDataSource(pool); // the transaction manager gets this too
         KeyLockManager locks = new DistributedKeyLockManager(
                 MySqlLockBackend.builder(dataSource).build());
+    }
+
+    void postgresql(DataSource pool) {
+        DataSource dataSource = new PinningDataSource(pool); // the transaction manager gets this too
+        KeyLockManager locks = new DistributedKeyLockManager(
+                PostgreSqlLockBackend.builder(dataSource).build());
     }
 
     void redis(RedissonClient redisson) {
