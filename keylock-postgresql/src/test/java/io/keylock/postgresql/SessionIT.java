@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.KeyLock;
+import io.keylock.KeyLockDeadlockException;
 import io.keylock.KeyLockException;
 import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockTimeoutException;
@@ -16,7 +17,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -213,6 +216,59 @@ class SessionIT extends Scenario {
                     .hasStackTraceContaining("did not answer");
             assertThatThrownBy(held::close).isInstanceOf(KeyLockLostException.class);
         }
+    }
+
+    @Test
+    void aCycleAmongInstancesEndsForOneAndSparesItsTransaction() throws Exception {
+        CyclicBarrier bothHold = new CyclicBarrier(2);
+        List<Future<Boolean>> victims = new ArrayList<>();
+        for (List<String> keys : List.of(List.of(KEY, OTHER_KEY), List.of(OTHER_KEY, KEY))) {
+            Application application = application();
+            victims.add(threads.submit(() -> {
+                try (KeyLock first = application.locks.acquire(keys.get(0), LONG)) {
+                    bothHold.await(30, SECONDS);
+                    return application.transactions.execute(status -> {
+                        application.show("lock_timeout");
+                        try (KeyLock second = application.locks.acquire(keys.get(1), LONG)) {
+                            return false;
+                        } catch (KeyLockDeadlockException cycle) {
+                            application.increment();
+                            return true;
+                        }
+                    });
+                }
+            }));
+        }
+
+        assertThat(victims.get(0).get(30, SECONDS)).isNotEqualTo(victims.get(1).get(30, SECONDS));
+        assertThat(committed()).isOne();
+    }
+
+    /** As behind a pooler, the session's id is not the one given at login. */
+    @Test
+    void aPoolerIsRefusedUntilItsModeIsNamed() {
+        observer.execute("create schema pooled; create function pooled.pg_backend_pid() returns int return -1");
+        String url = URL + "&currentSchema=pooled,pg_catalog";
+
+        assertThatThrownBy(() -> application(url, Pooler.NONE).locks.acquire(KEY, LONG))
+                .hasMessageContaining("keylock.postgresql.pooler=transaction");
+        application(url, Pooler.SESSION)
+                .locks
+                .run(KEY, () -> assertThat(locks(true)).isOne());
+    }
+
+    @Test
+    void aFreeKeyCostsTwoPlainStatements() throws Exception {
+        Application application = application();
+        application.locks.acquire(KEY, LONG).close();
+        application.jdbc.execute("set log_statement = 'all'");
+        int logged = SERVER.log().length();
+
+        application.locks.acquire(KEY, LONG).close();
+
+        assertThat(SERVER.log().substring(logged).lines().filter(line -> line.matches(".*LOG: +execute .*: \\S.*")))
+                .hasSize(2)
+                .allMatch(line -> line.contains("advisory") && !line.contains("pg_locks"));
     }
 
     @Test
