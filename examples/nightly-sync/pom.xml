@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>io.keylock</groupId>
+      <artifactId>keylock-postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
       <artifactId>keylock-redis</artifactId>
       <scope>runtime</scope>
     </dependency>

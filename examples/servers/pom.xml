@@ -12,7 +12,7 @@
 
   <artifactId>keylock-example-servers</artifactId>
   <name>KeyLock examples: throw-away servers</name>
-  <description>MySQL and Redis for the examples, and the options that choose them.</description>
+  <description>MySQL, PostgreSQL and Redis for the examples, and the options that choose them.</description>
 
   <dependencies>
     <dependency>

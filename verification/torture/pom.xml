@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.keylock</groupId>
+      <artifactId>keylock-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
       <artifactId>keylock-redis</artifactId>
     </dependency>
     <dependency>

@@ -80,6 +80,15 @@
       </dependencies>
     </profile>
     <profile>
+      <id>postgresql</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.keylock</groupId>
+          <artifactId>keylock-postgresql</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>redis</id>
       <dependencies>
         <dependency>

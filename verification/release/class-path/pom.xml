@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>io.keylock</groupId>
+      <artifactId>keylock-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keylock</groupId>
       <artifactId>keylock-redis</artifactId>
     </dependency>
   </dependencies>
@@ -51,10 +55,12 @@
                     <include>io.keylock:keylock-core</include>
                     <include>io.keylock:keylock-jdbc</include>
                     <include>io.keylock:keylock-mysql</include>
+                    <include>io.keylock:keylock-postgresql</include>
                     <include>io.keylock:keylock-redis</include>
                     <include>io.keylock:keylock-spring</include>
                     <include>org.jspecify:jspecify</include>
                     <include>com.mysql:mysql-connector-j</include>
+                    <include>org.postgresql:postgresql</include>
                     <include>org.redisson:redisson</include>
                     <include>org.springframework:spring-aop</include>
                     <include>org.springframework:spring-beans</include>
@@ -67,6 +73,8 @@
                     <!-- What spring-context needs. -->
                     <include>io.micrometer:micrometer-commons</include>
                     <include>io.micrometer:micrometer-observation</include>
+                    <!-- What PostgreSQL's driver needs. -->
+                    <include>org.checkerframework:checker-qual</include>
                     <!-- What Redisson needs. -->
                     <include>com.esotericsoftware</include>
                     <include>com.fasterxml.jackson.*</include>

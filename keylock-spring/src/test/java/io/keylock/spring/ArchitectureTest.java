@@ -16,6 +16,7 @@ import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import io.keylock.KeyLockManager;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.mysql.MySqlLockBackend;
+import io.keylock.postgresql.PostgreSqlLockBackend;
 import io.keylock.redis.RedisLockBackend;
 import io.keylock.testkit.KeyLockContract;
 import java.util.Objects;
@@ -31,6 +32,7 @@ class ArchitectureTest {
             KeyLockManager.class,
             PinningDataSource.class,
             MySqlLockBackend.class,
+            PostgreSqlLockBackend.class,
             RedisLockBackend.class,
             KeyLocked.class,
             KeyLockContract.class);
@@ -93,6 +95,7 @@ class ArchitectureTest {
             io.keylock.jdbc.bulk         | io.keylock.spi io.keylock.jdbc io.keylock.jdbc.dialect io.keylock.jdbc.transaction
             io.keylock.jdbc.idempotent   | io.keylock io.keylock.spi io.keylock.jdbc io.keylock.jdbc.dialect io.keylock.jdbc.transaction
             io.keylock.mysql             | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.session
+            io.keylock.postgresql        | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.session
             io.keylock.redis             | io.keylock io.keylock.spi
             io.keylock.spring.weaving |
             io.keylock.spring.expression | io.keylock
@@ -101,7 +104,7 @@ class ArchitectureTest {
             io.keylock.spring.selfcall | io.keylock io.keylock.spring io.keylock.spring.method
             io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall
             io.keylock.spring.boot.settings | io.keylock io.keylock.spring.micrometer
-            io.keylock.spring.boot.jdbc | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.spring.boot.settings
+            io.keylock.spring.boot.jdbc | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.postgresql io.keylock.spring.boot.settings
             io.keylock.spring.boot.redis | io.keylock io.keylock.spi io.keylock.redis io.keylock.spring.boot.settings
             io.keylock.spring.micrometer | io.keylock
             io.keylock.spring.boot       | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.redis io.keylock.spring..
@@ -123,6 +126,7 @@ class ArchitectureTest {
             io.keylock io.keylock.spi io.keylock.local |
             io.keylock.jdbc..            | org.springframework.. jakarta.persistence.. org.hibernate.. org.mybatis.. org.apache.ibatis..
             io.keylock.mysql             | com.mysql..
+            io.keylock.postgresql        | org.postgresql..
             io.keylock.redis             | org.redisson..
             io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.advice | org.springframework.. org.aopalliance.. org.aspectj..
             io.keylock.spring.micrometer | io.micrometer..
@@ -150,6 +154,7 @@ class ArchitectureTest {
             org.hibernate..                                  ; jdbc.transaction.(PendingWrites[$]Hibernate|HibernateSession.*)|jdbc.fresh.(?!SessionCaches|OtherProvider).*
             org.mybatis.. org.apache.ibatis..                ; jdbc.fresh.SessionCaches[$]MyBatis
             io.keylock.mysql                                 ; mysql.*|spring.boot.jdbc.MySqlSetup
+            io.keylock.postgresql org.postgresql..           ; postgresql.*|spring.boot.jdbc.PostgreSqlSetup
             io.keylock.redis org.redisson..                  ; redis.*|spring.boot.redis.(RedisSetup|RedissonConfigs)
             org.testcontainers..                             ; testkit.server.Container
             """)
@@ -189,12 +194,13 @@ class ArchitectureTest {
                         DeadlockRetry.Builder DeadlockRetry.Work IdempotentSection.Builder BulkInsertSafeExecutor.Builder
 
                         MySqlLockBackend MySqlLockBackend.Builder RedisLockBackend RedisLockBackend.Builder
+                        PostgreSqlLockBackend PostgreSqlLockBackend.Builder PostgreSqlLockBackend.Pooler
 
                         KeyLocked OnBusy EnableKeyLocking KeyLockedAspect
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
 
                         KeyLockContract DistributedKeyLockContract HostsCanVanish
-                        MySqlServer RedisServer RedisCluster RedisSentinels FaultProxy
+                        MySqlServer PostgreSqlServer RedisServer RedisCluster RedisSentinels FaultProxy
                         """));
     }
 

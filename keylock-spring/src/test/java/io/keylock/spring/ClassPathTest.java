@@ -26,7 +26,7 @@ import org.springframework.util.ClassUtils;
 class ClassPathTest {
     private static final String CLASS_PATH = System.getProperty("java.class.path");
     private static final String OPTIONAL =
-            "(aspectj|spring-aspects|spring-boot|spring-orm|jakarta|hibernate|mysql|redisson|reactor|reactive-streams|kotlin|logback|slf4j|h2).*";
+            "(aspectj|spring-aspects|spring-boot|spring-orm|jakarta|hibernate|mysql|postgresql|redisson|reactor|reactive-streams|kotlin|logback|slf4j|h2).*";
 
     @RegisterExtension
     final Application app = new Application();

@@ -9,7 +9,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.spring.EnableKeyLocking;
 import io.keylock.spring.boot.jdbc.BulkInsertConfiguration;
 import io.keylock.spring.boot.jdbc.IdempotencyConfiguration;
-import io.keylock.spring.boot.jdbc.MySqlConfiguration;
+import io.keylock.spring.boot.jdbc.SqlConfiguration;
 import io.keylock.spring.boot.redis.RedisConfiguration;
 import io.keylock.spring.boot.settings.Backend;
 import io.keylock.spring.boot.settings.ConditionalOnBackend;
@@ -50,7 +50,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 @EnableConfigurationProperties(KeyLockProperties.class)
 @EnableKeyLocking
 @Import({
-    MySqlConfiguration.class,
+    SqlConfiguration.class,
     RedisConfiguration.class,
     IdempotencyConfiguration.class,
     BulkInsertConfiguration.class,

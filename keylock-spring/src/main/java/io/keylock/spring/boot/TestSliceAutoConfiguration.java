@@ -1,7 +1,7 @@
 package io.keylock.spring.boot;
 
 import io.keylock.KeyLockManager;
-import io.keylock.spring.boot.jdbc.MySqlConfiguration;
+import io.keylock.spring.boot.jdbc.SqlConfiguration;
 import io.keylock.spring.boot.redis.RedisConfiguration;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -21,7 +21,8 @@ final class TestSliceAutoConfiguration {
     @Bean
     static BeanFactoryPostProcessor keyLockBackendOnDemand() {
         return beans -> {
-            defer(beans, MySqlConfiguration.SETUP);
+            defer(beans, SqlConfiguration.MYSQL_SETUP);
+defer(beans, SqlConfiguration.POSTGRESQL_SETUP);
             defer(beans, RedisConfiguration.SETUP);
         };
     }

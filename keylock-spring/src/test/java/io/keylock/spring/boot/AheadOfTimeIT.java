@@ -77,6 +77,7 @@ class AheadOfTimeIT {
         assertThat(start("keylock.backend= Memory")).isEqualTo("memory");
         assertRefused("memory", "redis");
         assertRefused("memory", "mysql");
+        assertRefused("memory", "postgresql");
         assertThatThrownBy(() -> start("keylock.backend=reddis")).hasMessageContaining("no such backend");
         // Without the property, the modules on the class path decide. A native image must be able to see them.
         assertThatThrownBy(this::start).hasMessageContaining("Set keylock.backend");
@@ -102,6 +103,14 @@ class AheadOfTimeIT {
         build("mysql", KeyLockAutoConfiguration.class);
 
         assertRefused("mysql", "memory");
+        assertRefused("mysql", "postgresql");
+    }
+
+    @Test
+    void builtWithPostgreSqlItIsRefusedOnMySql() throws Exception {
+        build("postgresql", KeyLockAutoConfiguration.class);
+
+        assertRefused("postgresql", "mysql");
     }
 
     @Test

@@ -46,6 +46,8 @@ class BackendSelectionTest {
         ", mysql, MYSQL",
         "' ', mysql, MYSQL",
         ", redis, REDIS",
+", postgresql, POSTGRESQL",
+"PostgreSQL, mysql postgresql, POSTGRESQL",
         "memory, mysql redis, MEMORY",
         "' MySQL ', mysql redis, MYSQL",
         "Redis, mysql redis, REDIS"
@@ -57,6 +59,8 @@ class BackendSelectionTest {
     @ParameterizedTest
     @CsvSource({
         ", mysql redis, '[mysql, redis]. Set keylock.backend'",
+", mysql postgresql, '[mysql, postgresql]. Set keylock.backend'",
+"postgresql, mysql, Add the dependency io.keylock:keylock-postgresql",
         "mysql, '', Add the dependency io.keylock:keylock-mysql",
         "REDIS, mysql, Add the dependency io.keylock:keylock-redis"
     })
@@ -68,7 +72,7 @@ class BackendSelectionTest {
     void usesMemoryWhenNoBackendsClassCanBeLoaded() throws Exception {
         List<URL> entries = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-            if (!entry.matches(".*(keylock-mysql|keylock-redis|mysql-connector|redisson|spring-orm).*")) {
+            if (!entry.matches(".*(keylock-mysql|postgresql|keylock-redis|mysql-connector|redisson|spring-orm).*")) {
                 entries.add(new File(entry).toURI().toURL());
             }
         }
@@ -92,12 +96,13 @@ class BackendSelectionTest {
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining("io.keylock:keylock-mysql"));
     }
 
-    @Test
-    void selectsMySqlByItsModuleAndRefusesAnotherDatabase() {
-        runner.withClassLoader(new FilteredClassLoader("io.keylock.redis"))
+    @ParameterizedTest
+    @CsvSource({"MySQL, io.keylock.postgresql", "PostgreSQL, io.keylock.mysql"})
+    void selectsADatabaseByItsModuleAndRefusesAnother(String database, String absent) {
+        runner.withClassLoader(new FilteredClassLoader("io.keylock.redis", absent))
                 .run(context -> assertThat(context)
                         .getFailure()
-                        .hasMessageContainingAll("needs MySQL", "H2", "keylock.backend"));
+                        .hasMessageContainingAll("needs " + database, "H2", "keylock.backend"));
     }
 
     @Test
@@ -109,7 +114,7 @@ class BackendSelectionTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'', false", "mysql, true"})
+    @CsvSource({"'', false", "mysql, true", "postgresql, true"})
     void pinsForTheApplicationsOwnManagerOnlyOnRequest(String backend, boolean pinned) {
         runner.withBean("own", KeyLockManager.class, InMemoryKeyLockManager::new)
                 .withPropertyValues("keylock.backend=" + backend)

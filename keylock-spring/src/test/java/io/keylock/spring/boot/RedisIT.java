@@ -40,7 +40,7 @@ class RedisIT {
     private final String namespace = UUID.randomUUID().toString();
     private final ApplicationContextRunner runner = new ApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(KeyLockAutoConfiguration.class))
-            .withClassLoader(new FilteredClassLoader("io.keylock.mysql"))
+            .withClassLoader(new FilteredClassLoader("io.keylock.mysql", "io.keylock.postgresql"))
             .withPropertyValues(
                     "keylock.redis.namespace=" + namespace,
                     "spring.data.redis.url=" + SERVER.address(),

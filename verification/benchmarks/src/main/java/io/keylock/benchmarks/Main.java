@@ -4,7 +4,8 @@ import io.keylock.benchmarks.annotation.AnnotationSuite;
 import io.keylock.benchmarks.bulk.BulkSuite;
 import io.keylock.benchmarks.duplicates.DuplicatesSuite;
 import io.keylock.benchmarks.memory.MemorySuite;
-import io.keylock.benchmarks.mysql.MySqlSuite;
+import io.keylock.benchmarks.sql.Product;
+import io.keylock.benchmarks.sql.SqlSuite;
 import io.keylock.benchmarks.redis.RedisSuite;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
@@ -25,7 +26,9 @@ public final class Main {
             "bulk",
             new BulkSuite(),
             "mysql",
-            new MySqlSuite(),
+            new SqlSuite(Product.MYSQL),
+"postgresql",
+new SqlSuite(Product.POSTGRESQL),
             "redis",
             new RedisSuite(),
             "duplicates",

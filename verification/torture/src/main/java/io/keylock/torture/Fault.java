@@ -23,7 +23,7 @@ enum Fault {
     DELAYED_LINK(16),
     DEAD_LINK(10),
     LOST_REPLIES(16),
-    MYSQL_RESTART(2),
+    DATABASE_RESTART(2),
     REDIS_RESTART(3),
     SENTINEL_FAILOVER(1);
 
@@ -50,13 +50,13 @@ enum Fault {
     }
 
     boolean hitsAllClients() {
-        return this == MYSQL_RESTART || this == REDIS_RESTART || this == SENTINEL_FAILOVER;
+        return this == DATABASE_RESTART || this == REDIS_RESTART || this == SENTINEL_FAILOVER;
     }
 
     void inject(Site site, Servers servers, Random random) throws IOException, InterruptedException {
         long pastTheLease = Client.LEASE.toMillis() + 200 + random.nextInt(400);
         boolean onRedis = servers.hasRedis() && random.nextInt(3) > 0;
-        List<FaultProxy> links = onRedis ? site.toRedis : List.of(site.toMySql);
+        List<FaultProxy> links = onRedis ? site.toRedis : List.of(site.toDatabase);
         switch (this) {
             case KILLED_CLIENT -> site.restart();
             case SHUTDOWN_UNDER_LOAD -> {
@@ -83,7 +83,7 @@ enum Fault {
             }
             case DEAD_LINK -> loseBytes(links, FaultProxy::blackHole, pastTheLease);
             case LOST_REPLIES -> loseBytes(links, FaultProxy::dropReplies, 50 + random.nextInt(200));
-            case MYSQL_RESTART -> servers.mysql.restart();
+            case DATABASE_RESTART -> servers.database.restart().run();
             case REDIS_RESTART -> servers.redis().primary().restart();
             case SENTINEL_FAILOVER -> servers.redis().failOver();
         }
@@ -103,7 +103,7 @@ enum Fault {
         Collections.shuffle(ids, random);
         for (long id : ids.subList(0, Math.min(4, ids.size()))) {
             try {
-                servers.jdbc.execute("KILL " + id);
+                servers.jdbc.execute(String.format(Locale.ROOT, servers.database.killFormat(), id));
             } catch (DataAccessException alreadyGone) {
                 // Its client has closed it meanwhile.
             }

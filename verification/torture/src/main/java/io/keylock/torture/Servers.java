@@ -2,26 +2,24 @@ package io.keylock.torture;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keylock.testkit.server.MySqlServer;
 import io.keylock.testkit.server.RedisSentinels;
 import io.keylock.torture.client.Client;
+import io.keylock.torture.client.Subject;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-/** A run's own MySQL with its tables and, if its subject needs that, Redis under Sentinel. */
+/** A run's own database with its tables and, if its subject needs that, Redis under Sentinel. */
 final class Servers implements AutoCloseable {
-    final MySqlServer mysql = MySqlServer.start();
-    final String schema;
+    final Database database;
     final JdbcTemplate jdbc;
     private final @Nullable RedisSentinels redis;
 
-    Servers(boolean withRedis) {
+    Servers(Subject subject) {
+        database = subject.usesPostgreSql() ? Database.startPostgreSql() : Database.startMySql();
         try {
-            schema = mysql.newSchema();
-            jdbc = new JdbcTemplate(
-                    new DriverManagerDataSource(mysql.jdbcUrl(schema), mysql.username(), mysql.password()));
+            jdbc = new JdbcTemplate(new DriverManagerDataSource(database.url().apply(database.port()), database.username(), database.password()));
             jdbc.execute("CREATE TABLE account (id INT PRIMARY KEY, balance BIGINT NOT NULL, moves BIGINT NOT NULL,"
                     + " fence BIGINT NOT NULL)");
             // No key, so that a transfer that ran twice would show.
@@ -30,9 +28,9 @@ final class Servers implements AutoCloseable {
             for (int id = 0; id < Client.ACCOUNTS; id++) {
                 jdbc.update("INSERT INTO account VALUES (?, 0, 0, 0)", id);
             }
-            redis = withRedis ? RedisSentinels.start() : null;
+            redis = subject.usesRedis() ? RedisSentinels.start() : null;
         } catch (RuntimeException failure) {
-            mysql.close();
+            database.stop().run();
             throw failure;
         }
     }
@@ -49,24 +47,21 @@ final class Servers implements AutoCloseable {
     List<String> locks() {
         return redis != null
                 ? redis.primary().command("KEYS", "*").lines().toList()
-                : jdbc.queryForList(
-                        "SELECT object_name FROM performance_schema.metadata_locks WHERE object_type = 'USER LEVEL LOCK'",
-                        String.class);
+                : jdbc.queryForList(database.locksQuery(), String.class);
     }
 
     List<Long> clientConnections() {
-        return jdbc.queryForList(
-                "SELECT id FROM information_schema.processlist WHERE db = ? AND id <> CONNECTION_ID()",
-                Long.class,
-                schema);
+        return jdbc.queryForList(database.clientsQuery(), Long.class);
     }
 
     @Override
     public void close() {
-        try (mysql) {
+        try {
             if (redis != null) {
                 redis.close();
             }
-        }
+        } finally {
+database.stop().run();
+}
     }
 }

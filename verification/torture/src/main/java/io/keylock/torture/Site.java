@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Site implements AutoCloseable {
     private static final AtomicInteger CLIENTS = new AtomicInteger();
 
-    final FaultProxy toMySql;
+    final FaultProxy toDatabase;
     final List<FaultProxy> toRedis = new ArrayList<>();
 
     private final Map<String, String> settings = new HashMap<>();
@@ -28,12 +28,12 @@ final class Site implements AutoCloseable {
     Site(Plan plan, Servers servers, Journal journal, Path errors) {
         this.journal = journal;
         this.errors = errors;
-        toMySql = FaultProxy.to(servers.mysql.port());
+        toDatabase = FaultProxy.to(servers.database.port());
         settings.put("subject", plan.subject().name());
         settings.put("seed", String.valueOf(plan.seed()));
-        settings.put("url", servers.mysql.jdbcUrl(servers.schema, toMySql.port()));
-        settings.put("user", servers.mysql.username());
-        settings.put("password", servers.mysql.password());
+        settings.put("url", servers.database.url().apply(toDatabase.port()) + servers.database.clientOptions());
+        settings.put("user", servers.database.username());
+        settings.put("password", servers.database.password());
         if (servers.hasRedis()) {
             settings.put("master", servers.redis().masterName());
             settings.put("sentinels", String.join(",", servers.redis().addresses()));
@@ -60,7 +60,7 @@ final class Site implements AutoCloseable {
 
     @Override
     public void close() {
-        try (toMySql) {
+        try (toDatabase) {
             toRedis.forEach(FaultProxy::close);
             if (client != null) {
                 client.kill();

@@ -32,7 +32,7 @@ final class Torture {
     static Verdict run(Plan plan, Path directory, PrintStream progress) throws IOException, InterruptedException {
         Path errors = Files.writeString(Files.createDirectories(directory).resolve(plan.subject() + ".log"), "");
         Journal journal = new Journal();
-        try (Servers servers = new Servers(plan.subject().usesRedis());
+        try (Servers servers = new Servers(plan.subject());
                 Site first = new Site(plan, servers, journal, errors);
                 Site second = new Site(plan, servers, journal, errors);
                 Site third = new Site(plan, servers, journal, errors)) {
@@ -123,7 +123,7 @@ final class Torture {
             site.client().shutDown();
         }
         if (!Waits.until(() -> servers.clientConnections().isEmpty())) {
-            journal.leftBehind.add("a connection in MySQL");
+            journal.leftBehind.add("a connection in the database");
         }
     }
 

@@ -3,6 +3,7 @@ package io.keylock.torture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keylock.torture.client.Outcome;
+import io.keylock.torture.client.Subject;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -12,6 +13,14 @@ class TortureIT {
     @Test
     void mySqlKeepsEveryPromise() throws Exception {
         Verdict verdict = run("mysql --faults 25 --transfers 3000");
+
+        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
+    }
+
+    @Test
+    void postgreSqlKeepsEveryPromise() throws Exception {
+        Verdict verdict = run("postgresql --faults 12 --transfers 1500");
 
         assertThat(verdict.passed()).as(verdict.text()).isTrue();
         assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
@@ -36,7 +45,7 @@ class TortureIT {
 
     @Test
     void aTokenThatTwoHoldersOfOneAccountHadIsAViolation() {
-        try (Servers servers = new Servers(false)) {
+        try (Servers servers = new Servers(Subject.MYSQL)) {
             Journal journal = new Journal();
             journal.add(1, Outcome.ACKNOWLEDGED);
             journal.add(2, Outcome.ACKNOWLEDGED);

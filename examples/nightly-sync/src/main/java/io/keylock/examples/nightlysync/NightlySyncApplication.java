@@ -4,6 +4,7 @@ import io.keylock.KeyLockManager;
 import io.keylock.examples.nightlysync.demo.Demo;
 import io.keylock.examples.nightlysync.demo.Report;
 import io.keylock.examples.servers.ThrowAwayMySql;
+import io.keylock.examples.servers.ThrowAwayPostgreSql;
 import io.keylock.examples.servers.ThrowAwayRedis;
 import org.springframework.batch.core.JobExecutionException;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -14,7 +15,7 @@ import org.springframework.context.annotation.Import;
 /** The exit status is 1 if the protected job lost a row or failed the statistics job, and 2 if it could not start. */
 @SpringBootApplication
 @ConfigurationPropertiesScan
-@Import({ThrowAwayMySql.class, ThrowAwayRedis.class})
+@Import({ThrowAwayMySql.class, ThrowAwayPostgreSql.class, ThrowAwayRedis.class})
 public class NightlySyncApplication {
 
     public static void main(String[] args) throws InterruptedException, JobExecutionException {

@@ -4,6 +4,7 @@ import io.keylock.KeyLockManager;
 import io.keylock.examples.reservation.demo.Demo;
 import io.keylock.examples.reservation.demo.Report;
 import io.keylock.examples.servers.ThrowAwayMySql;
+import io.keylock.examples.servers.ThrowAwayPostgreSql;
 import io.keylock.examples.servers.ThrowAwayRedis;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
@@ -12,13 +13,14 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
 
 /**
- * Runs the demo on an embedded database, or on MySQL with the profile {@code mysql}; the profile {@code redis} moves
- * only the locks. With the profile {@code serve} it serves HTTP instead, until it is stopped. The exit status is 1 if a
+ * Runs the demo on an embedded database, or on a server with the profile {@code mysql} or {@code postgresql}; the
+ * profile {@code redis} moves only the locks.
+ * With the profile {@code serve} it serves HTTP instead, until it is stopped. The exit status is 1 if a
  * strategy that should keep the rules broke one, and 2 if the application could not start.
  */
 @SpringBootApplication
 @ConfigurationPropertiesScan
-@Import({ThrowAwayMySql.class, ThrowAwayRedis.class})
+@Import({ThrowAwayMySql.class, ThrowAwayPostgreSql.class, ThrowAwayRedis.class})
 public class ReservationApplication {
 
     public static void main(String[] args) throws InterruptedException {

@@ -20,7 +20,7 @@ import picocli.CommandLine.ParameterException;
         footer = {
             "",
             "Needs JDK 17 or later and Maven 3.8 or later. A throw-away MySQL needs Docker, MySQL's mysqld on the PATH,"
-                    + " or micromamba, which then installs it into .cache. So does Redis, with redis-server.",
+                    + " or micromamba, which then installs it into .cache. So do PostgreSQL, with postgres, and Redis, with redis-server.",
             "Exit status: 0 if each protected flow kept every rule, 1 if not, 2 if the demo could not be built or"
                     + " started, or an option is wrong."
         })

@@ -11,6 +11,7 @@ final class ServerOptions {
     enum Backend {
         MEMORY,
         MYSQL,
+        POSTGRESQL,
         REDIS
     }
 
@@ -20,6 +21,7 @@ final class ServerOptions {
             description = {
                 "memory (the default): locks in the JVM, data in embedded H2.",
                 "mysql: locks and data on a throw-away MySQL, or the one at --url.",
+                "postgresql: the same on PostgreSQL.",
                 "redis: locks on a throw-away Redis, or the one at --address; data in embedded H2."
             })
     @Nullable
@@ -28,7 +30,7 @@ final class ServerOptions {
     @Option(
             names = "--url",
             paramLabel = "URL",
-            description = "jdbc:mysql://HOST:PORT/SCHEMA; implies --backend mysql."
+            description = "jdbc:mysql://HOST:PORT/SCHEMA or jdbc:postgresql://HOST:PORT/DATABASE; implies that backend."
                     + " The demo creates and leaves tables named keylock_demo_* (with --serve, keylock_idempotency too),"
                     + " and touches no other. nightly-sync first empties its own.")
     @Nullable
@@ -54,23 +56,25 @@ final class ServerOptions {
     String address;
 
     String profile() {
-        Backend implied = url != null ? Backend.MYSQL : address != null ? Backend.REDIS : Backend.MEMORY;
+        Backend implied = url != null ? backendOf(url) : address != null ? Backend.REDIS : Backend.MEMORY;
         return (backend == null ? implied : backend).name().toLowerCase(Locale.ROOT);
     }
 
     Map<String, Object> properties() {
         Map<String, Object> properties = new HashMap<>();
         ExampleCommand.require(
-                url == null || address == null, "--url is for MySQL and --address for Redis. Give one of them.");
+                url == null || address == null, "--url is for a database and --address for Redis. Give one of them.");
         ExampleCommand.require(
                 url != null || (user == null && password == null),
                 "--user and --password belong to --url, which is missing.");
         if (url != null) {
             ExampleCommand.require(
-                    url.matches("(?i)jdbc:mysql://.+"),
-                    "--url takes the form jdbc:mysql://HOST:PORT/SCHEMA. A Redis goes after --address.");
+                    url.matches("(?i)jdbc:(mysql|postgresql)://.+"),
+                    "--url takes the form jdbc:mysql://HOST:PORT/SCHEMA or jdbc:postgresql://HOST:PORT/DATABASE."
+ + " A Redis goes after --address.");
             ExampleCommand.require(
-                    profile().equals("mysql"), "--backend " + profile() + " runs on embedded H2, and takes no --url.");
+                    backend != Backend.MEMORY && backend != Backend.REDIS, "--backend " + profile() + " runs on embedded H2, and takes no --url.");
+            ExampleCommand.require(backend == null || backend == backendOf(url), "--backend " + profile() + " takes a --url that begins with jdbc:" + profile() + "://.");
             properties.put("spring.datasource.url", lowerCaseScheme(url));
         }
         if (user != null) {
@@ -97,6 +101,10 @@ final class ServerOptions {
                 .removeIf(name -> name.startsWith("SPRING_DATA_REDIS_")
                         || (url == null && name.matches("SPRING_DATASOURCE_(URL|USERNAME|PASSWORD)")));
         return kept;
+    }
+
+    private static Backend backendOf(String url) {
+        return url.matches("(?i)jdbc:postgresql:.*") ? Backend.POSTGRESQL : Backend.MYSQL;
     }
 
     private static String lowerCaseScheme(String url) {

@@ -1,5 +1,7 @@
 package io.keylock.spring.boot.jdbc;
 
+import io.keylock.jdbc.dialect.Claims;
+import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.idempotent.IdempotentSection;
 import io.keylock.spring.boot.jdbc.IdempotencyProperties.Initialization;
 import io.keylock.spring.boot.settings.KeyLockProperties;
@@ -53,9 +55,10 @@ public final class IdempotencyConfiguration {
     private static void createTable(DataSource dataSource, boolean always) throws SQLException {
         try (Connection connection = dataSource.getConnection()) {
             String url = String.valueOf(connection.getMetaData().getURL());
-            if (always || url.contains(":h2:mem:")) {
-                String script = url.contains(":h2:") ? "schema-h2.sql" : "schema-mysql.sql";
-                ScriptUtils.executeSqlScript(connection, new ClassPathResource(script, IdempotentSection.class));
+            Claims claims = Dialects.of(connection).claims();
+            // A database without claims is refused by the section, which names it.
+            if (claims != null && (always || url.contains(":h2:mem:"))) {
+                ScriptUtils.executeSqlScript(connection, new ClassPathResource(claims.script(), IdempotentSection.class));
             }
         }
     }

@@ -6,6 +6,7 @@ import static org.springframework.beans.factory.BeanFactoryUtils.beanNamesForTyp
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.transaction.Pools;
+import io.keylock.spring.boot.settings.Backend;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -15,16 +16,16 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** The one pool whose connections hold the locks. A missing, ambiguous or unpinned one is refused with the remedy. */
 final class LockPool {
-    private static final String PROPERTY = "keylock.mysql.data-source";
-    private static final String ALONE = "declare a pool for locks alone, as a HikariDataSource with"
-            + " @Bean(defaultCandidate = false), and set " + PROPERTY + " to its name.";
-
+    private final Backend backend;
+    private final String property;
     private final ConfigurableListableBeanFactory beans;
     private final boolean named;
     private final String beanName;
     private final PinningDataSource pinning;
 
-    LockPool(ConfigurableListableBeanFactory beans, @Nullable String name) {
+    LockPool(ConfigurableListableBeanFactory beans, Backend backend, @Nullable String name) {
+        this.backend = backend;
+        this.property = "keylock." + backend + ".data-source";
         this.beans = beans;
         this.named = name != null && !name.isBlank();
         this.beanName = named ? requireDataSource(requireNonNull(name).strip()) : onlyDataSource();
@@ -53,8 +54,8 @@ final class LockPool {
                     shared = true;
                 } else if (pool.equals(poolOf(leaf))) {
                     throw new KeyLockSetupException(
-                            "The bean '" + user.getKey() + "' uses the pool of KeyLock's mysql"
-                                    + " backend without its pinning, so each call would take two connections and starve the"
+                            "The bean '" + user.getKey() + "' uses the pool of KeyLock's " + backend
+ + " backend without its pinning, so each call would take two connections and starve the"
                                     + " pool.",
                             "Give it the DataSource bean '" + beanName + "', not the pool inside that.");
                 }
@@ -62,9 +63,9 @@ final class LockPool {
         }
         if (!shared && !named && !users.isEmpty()) {
             throw new KeyLockSetupException(
-                    "KeyLock's mysql backend locks on the DataSource bean '" + beanName + "', but the transactions of "
+                    "KeyLock's " + backend + " backend locks on the DataSource bean '" + beanName + "', but the transactions of "
                             + users.keySet() + " use another pool.",
-                    "Inject that bean into them. If the locks are meant to have a pool of their own, set " + PROPERTY
+                    "Inject that bean into them. If the locks are meant to have a pool of their own, set " + property
                             + "=" + beanName + ".");
         }
     }
@@ -72,8 +73,8 @@ final class LockPool {
     private String requireDataSource(String name) {
         if (!beans.containsBean(name) || !beans.isTypeMatch(name, DataSource.class)) {
             throw new KeyLockSetupException(
-                    PROPERTY + " is '" + name + "', and there is no DataSource bean of that name.",
-                    "Set " + PROPERTY + " to one of " + dataSources() + ".");
+                    property + " is '" + name + "', and there is no DataSource bean of that name.",
+                    "Set " + property + " to one of " + dataSources() + ".");
         }
         return name;
     }
@@ -81,7 +82,7 @@ final class LockPool {
     private String onlyDataSource() {
         if (dataSources().isEmpty()) {
             throw new KeyLockSetupException(
-                    "KeyLock's mysql backend needs a DataSource bean, and there is none.",
+                    "KeyLock's " + backend + " backend needs a DataSource bean, and there is none.",
                     "Add a pool (spring-boot-starter-jdbc) and set spring.datasource.url. For locks that hold within one"
                             + " JVM only, set keylock.backend=memory.");
         }
@@ -89,8 +90,8 @@ final class LockPool {
             return beans.resolveNamedBean(DataSource.class).getBeanName();
         } catch (NoUniqueBeanDefinitionException several) {
             throw new KeyLockSetupException(
-                    "KeyLock's mysql backend cannot choose among the DataSource beans " + dataSources() + ".",
-                    "Set " + PROPERTY + " to the one that locked transactions use.");
+                    "KeyLock's " + backend + " backend cannot choose among the DataSource beans " + dataSources() + ".",
+                    "Set " + property + " to the one that locked transactions use.");
         }
     }
 
@@ -98,9 +99,9 @@ final class LockPool {
         if (DataSources.routerIn(dataSource) != null || Pools.routes(dataSource)) {
             throw new KeyLockSetupException(
                     "The DataSource bean '" + beanName + "' routes among pools, and KeyLock's"
-                            + " mysql backend must keep all locks on one writable server.",
+                            + " " + backend + " backend must keep all locks on one writable server.",
                     "Declare that server's pool as a bean,"
-                            + " give that bean to the router, and set " + PROPERTY + " to its name. Or " + ALONE
+                            + " give that bean to the router, and set " + property + " to its name. Or " + poolAlone()
                             + " DataSource beans: "
                             + dataSources() + ".");
         }
@@ -110,18 +111,23 @@ final class LockPool {
                     Pools.whyNotPlain(DataSources.leaves(dataSource).findFirst().orElse(dataSource));
             if (reason != null) {
                 throw new KeyLockSetupException(
-                        "KeyLock's mysql backend cannot keep its locks on the DataSource bean '" + beanName
+                        "KeyLock's " + backend + " backend cannot keep its locks on the DataSource bean '" + beanName
                                 + "', since " + reason + ".",
-                        "Choose another backend (keylock.backend), or " + ALONE);
+                        "Choose another backend (keylock.backend), or " + poolAlone());
             }
             throw new KeyLockSetupException(
-                    "KeyLock's mysql backend could not pin the DataSource bean '" + beanName
+                    "KeyLock's " + backend + " backend could not pin the DataSource bean '" + beanName
                             + "' (" + dataSource.getClass().getName()
                             + "). It is declared as a final class, or was created"
                             + " before this context's post-processors or outside it.",
                     "Declare it as a DataSource, and return new PinningDataSource(pool).");
         }
         return found;
+    }
+
+    private String poolAlone() {
+        return "declare a pool for locks alone, as a HikariDataSource with @Bean(defaultCandidate = false), and set "
+                + property + " to its name.";
     }
 
     private List<String> dataSources() {

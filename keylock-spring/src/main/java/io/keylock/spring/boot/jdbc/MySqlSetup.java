@@ -1,49 +1,35 @@
 package io.keylock.spring.boot.jdbc;
 
-import io.keylock.KeyLockSetupException;
 import io.keylock.mysql.MySqlLockBackend;
 import io.keylock.spi.LockBackend;
+import io.keylock.spring.boot.settings.Backend;
 import io.keylock.spring.boot.settings.KeyLockProperties;
 import java.sql.SQLException;
-import org.springframework.beans.factory.SmartInitializingSingleton;
+import java.util.Optional;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
-/** Builds the mysql backend, and stops the start of an application in which it could not work. */
-final class MySqlSetup implements SmartInitializingSingleton {
+/** Builds the mysql backend from its properties. */
+final class MySqlSetup extends SqlSetup {
     static final String BEAN_NAME = "keyLockMySqlSetup";
 
-    private final LockPool pool;
     private final MySqlLockBackend backend;
 
     MySqlSetup(ConfigurableListableBeanFactory beans, KeyLockProperties.MySql properties) {
-        pool = new LockPool(beans, properties.dataSource());
-        // So that the manager is destroyed before the pool, even when the start fails.
-        beans.registerDependentBean(pool.beanName(), BEAN_NAME);
-
-        MySqlLockBackend.Builder builder = MySqlLockBackend.builder(pool.pinning())
+        super(beans, BEAN_NAME, Backend.MYSQL, properties.dataSource());
+        MySqlLockBackend.Builder builder = MySqlLockBackend.builder(dataSource())
                 .waitingConnections(properties.waitingConnections())
                 .lease(properties.lease());
-        String namespace = properties.namespace();
-        if (namespace != null) {
-            builder.namespace(namespace);
-        }
+        Optional.ofNullable(properties.namespace()).ifPresent(builder::namespace);
         backend = builder.build();
     }
 
+    @Override
     LockBackend backend() {
         return backend;
     }
 
     @Override
-    public void afterSingletonsInstantiated() {
-        pool.requireSharedWithTransactions();
-        try {
-            backend.verify();
-        } catch (SQLException failure) {
-            throw new KeyLockSetupException(
-                    "KeyLock's mysql backend could not connect through the DataSource bean '" + pool.beanName() + "'.",
-                    "Check its URL and credentials, and that the server is up.",
-                    failure);
-        }
+    void verify() throws SQLException {
+        backend.verify();
     }
 }

@@ -1,4 +1,4 @@
-/** Sets up what needs a {@code DataSource}: the mysql backend with its pinned pools, idempotency and bulk insert. */
+/** Sets up what needs a {@code DataSource}: the SQL backends with their pinned pools, idempotency and bulk insert. */
 @NullMarked
 package io.keylock.spring.boot.jdbc;
 

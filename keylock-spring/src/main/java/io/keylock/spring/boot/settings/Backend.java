@@ -16,6 +16,7 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
 public enum Backend {
     MEMORY(null),
     MYSQL("io.keylock.mysql.MySqlLockBackend"),
+    POSTGRESQL("io.keylock.postgresql.PostgreSqlLockBackend"),
     REDIS("io.keylock.redis.RedisLockBackend");
 
     public static final String PROPERTY = "keylock.backend";

@@ -7,6 +7,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.List;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
@@ -15,13 +16,13 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
-/** Matches the selected backend. Where the application has its own manager, only the property selects one. */
+/** Matches if one of the given backends is selected. Where the application has its own manager, only the property selects one. */
 @Target({ElementType.TYPE, ElementType.METHOD})
 @Retention(RetentionPolicy.RUNTIME)
 @Conditional(ConditionalOnBackend.Selected.class)
 public @interface ConditionalOnBackend {
 
-    Backend value();
+    Backend[] value();
 
     final class Selected implements ConfigurationCondition {
 
@@ -36,8 +37,8 @@ public @interface ConditionalOnBackend {
             if (!StringUtils.hasText(name) && hasManager(context)) {
                 return false;
             }
-            return Backend.select(name, marker -> ClassUtils.isPresent(marker, context.getClassLoader()))
-                    == metadata.getAnnotations().get(ConditionalOnBackend.class).getEnum("value", Backend.class);
+            Backend[] wanted = metadata.getAnnotations().get(ConditionalOnBackend.class).getEnumArray("value", Backend.class);
+            return List.of(wanted).contains(Backend.select(name, marker -> ClassUtils.isPresent(marker, context.getClassLoader())));
         }
 
         private static boolean hasManager(ConditionContext context) {

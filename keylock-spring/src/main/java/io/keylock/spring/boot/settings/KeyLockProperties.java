@@ -21,6 +21,7 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
  * @param maskKeys Whether logs, exceptions and the endpoint show a key's type and a hash in place of the key.
  * @param metrics Settings of the metrics and traces.
  * @param mysql Settings of the mysql backend.
+ * @param postgresql Settings of the postgresql backend.
  * @param redis Settings of the redis backend.
  */
 @ConfigurationProperties("keylock")
@@ -33,6 +34,7 @@ public record KeyLockProperties(
         @DefaultValue("false") boolean maskKeys,
         @DefaultValue Metrics metrics,
         @DefaultValue MySql mysql,
+        @DefaultValue PostgreSql postgresql,
         @DefaultValue Redis redis) {
 
     /**
@@ -63,19 +65,35 @@ public record KeyLockProperties(
             @DefaultValue("50s") Duration lease,
             @Nullable String dataSource) {
         public MySql {
-            if (namespace != null && namespace.isBlank()) {
-                throw new InvalidConfigurationPropertyValueException(
-                        "keylock.mysql.namespace", namespace, "It is blank. Remove it to use the pool's schema.");
-            }
-            if (!lease.isZero() && (lease.toSeconds() < 1 || lease.compareTo(Duration.ofDays(1)) > 0)) {
-                throw new InvalidConfigurationPropertyValueException(
-                        "keylock.mysql.lease", lease, "Give a time from 1s to 1d, with its unit, or 0 for none.");
-            }
-            if (waitingConnections < 0) {
-                throw new InvalidConfigurationPropertyValueException(
-                        "keylock.mysql.waiting-connections", waitingConnections, "Give a number of zero or more.");
-            }
+            requireSessionSettings("keylock.mysql.", namespace, waitingConnections, lease);
         }
+    }
+
+    /**
+     * The {@code keylock.postgresql.*} properties.
+     *
+     * @param namespace Instances exclude each other only within one database and one namespace.
+     * @param waitingConnections How many connections the threads that wait for other instances' keys may occupy.
+     * @param lease How long the key of a vanished holder stays taken. A living holder keeps it. 0 leaves that to the server's settings.
+     * @param pooler The mode of a pooler, such as PgBouncer, between the application and the server. One that is not declared is refused.
+     * @param dataSource Name of the DataSource bean whose connections hold the locks. By default the only or primary one.
+     */
+    public record PostgreSql(
+            @Nullable String namespace,
+            @DefaultValue("1") int waitingConnections,
+            @DefaultValue("50s") Duration lease,
+            @DefaultValue("none") Pooler pooler,
+            @Nullable String dataSource) {
+        public PostgreSql {
+            requireSessionSettings("keylock.postgresql.", namespace, waitingConnections, lease);
+        }
+    }
+
+    /** The backend's own enum cannot stand here, since its module may be missing. */
+    public enum Pooler {
+        NONE,
+        SESSION,
+        TRANSACTION
     }
 
     /**
@@ -119,6 +137,21 @@ public record KeyLockProperties(
                 .earlierReads(earlierReads)
                 .longHoldThreshold(longHoldThreshold)
                 .maskKeys(maskKeys);
+    }
+
+    private static void requireSessionSettings(String prefix, @Nullable String namespace, int waitingConnections, Duration lease) {
+        if (namespace != null && namespace.isBlank()) {
+            throw new InvalidConfigurationPropertyValueException(
+                    prefix + "namespace", namespace, "It is blank. Remove it to use the default.");
+        }
+        if (!lease.isZero() && (lease.toSeconds() < 1 || lease.compareTo(Duration.ofDays(1)) > 0)) {
+            throw new InvalidConfigurationPropertyValueException(
+                    prefix + "lease", lease, "Give a time from 1s to 1d, with its unit, or 0 for none.");
+        }
+        if (waitingConnections < 0) {
+            throw new InvalidConfigurationPropertyValueException(
+                    prefix + "waiting-connections", waitingConnections, "Give a number of zero or more.");
+        }
     }
 
     private static void requirePositive(String name, Duration value) {

@@ -5,7 +5,7 @@ import static io.keylock.benchmarks.report.Target.atMost;
 
 import io.keylock.benchmarks.bulk.Inserts.Fault;
 import io.keylock.benchmarks.bulk.Inserts.Row;
-import io.keylock.benchmarks.load.Database;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.report.Figure;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
@@ -34,7 +34,7 @@ public final class BulkSuite implements Suite {
     @Override
     public void run(Plan plan, Report report) throws SQLException {
         SKIPS.setLevel(Level.SEVERE);
-        try (Database database = new Database()) {
+        try (MySqlDatabase database = new MySqlDatabase()) {
             Inserts inserts = new Inserts(database.newPool(1, "&rewriteBatchedStatements=true"));
             Way keyLock = new Way(KEYLOCK, inserts::keyLock);
             Way perRow = new Way(PER_ROW, inserts::savepointPerRow);

@@ -15,6 +15,9 @@ record Comparison(String group, String label, String suite, String workload, Str
             mysql("One key: JdbcLockRegistry", "hot-key", "jdbc-lock-registry"),
             mysql("Distinct keys: JdbcLockRegistry", "distinct-keys", "jdbc-lock-registry"),
             mysql("One key: bare GET_LOCK (fills the pool)", "hot-key", "get-lock-one-connection"),
+postgresql("One key: JdbcLockRegistry", "hot-key", "jdbc-lock-registry"),
+postgresql("Distinct keys: JdbcLockRegistry", "distinct-keys", "jdbc-lock-registry"),
+postgresql("One key: bare advisory lock (fills the pool)", "hot-key", "advisory-lock-one-connection"),
             redis("1 thread: RLock", "one-thread", "rlock"),
             redis("Distinct keys: RLock", "distinct-keys", "rlock"),
             redis("One key, a round trip: RLock", "hot-round-trip-2", "rlock"),
@@ -34,6 +37,10 @@ record Comparison(String group, String label, String suite, String workload, Str
 
     private static Comparison mysql(String label, String workload, String peer) {
         return new Comparison("MySQL", label, "mysql", workload, peer);
+    }
+
+    private static Comparison postgresql(String label, String workload, String peer) {
+        return new Comparison("PostgreSQL", label, "postgresql", workload, peer);
     }
 
     private static Comparison redis(String label, String workload, String peer) {

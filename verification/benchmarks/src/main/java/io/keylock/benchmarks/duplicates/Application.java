@@ -2,7 +2,7 @@ package io.keylock.benchmarks.duplicates;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keylock.benchmarks.load.Database;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.examples.reservation.ReservationApplication;
 import io.keylock.examples.reservation.domain.ReservationRequest;
 import io.keylock.examples.reservation.domain.ReservationService;
@@ -34,7 +34,7 @@ final class Application implements AutoCloseable {
     private final TransactionTemplate transactions;
     private final IdempotentSection section;
 
-    Application(Database database) {
+    Application(MySqlDatabase database) {
         new ResourceDatabasePopulator(new ClassPathResource("io/keylock/jdbc/idempotent/schema-mysql.sql"))
                 .execute(requireNonNull(database.admin().getDataSource()));
 

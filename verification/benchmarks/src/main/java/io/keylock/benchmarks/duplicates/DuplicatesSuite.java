@@ -3,7 +3,7 @@ package io.keylock.benchmarks.duplicates;
 import static io.keylock.benchmarks.report.Target.atMost;
 
 import io.keylock.benchmarks.duplicates.Orders.Turn;
-import io.keylock.benchmarks.load.Database;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Rounds;
 import io.keylock.benchmarks.report.Figure;
 import io.keylock.benchmarks.report.Plan;
@@ -26,7 +26,7 @@ public final class DuplicatesSuite implements Suite {
 
     @Override
     public void run(Plan plan, Report report) throws Exception {
-        try (Database database = new Database();
+        try (MySqlDatabase database = new MySqlDatabase();
                 Application application = new Application(database)) {
             Orders orders = new Orders(database, application.stock());
             List<Subject> warmed = application.subjects().stream()
@@ -75,7 +75,7 @@ public final class DuplicatesSuite implements Suite {
                 / turns.stream().mapToLong(Turn::calls).sum();
     }
 
-    private static void countTheSectionsStatements(Database database, Application application, Report report) {
+    private static void countTheSectionsStatements(MySqlDatabase database, Application application, Report report) {
         IntConsumer call = key -> application.section().run("empty:" + key, "fingerprint", () -> "result");
         double control = statementsPerCall(database, key -> application.runEmptyTransaction());
         double newKey = statementsPerCall(database, call);
@@ -89,7 +89,7 @@ public final class DuplicatesSuite implements Suite {
         report.judge(UNCONTENDED, "statements added for a replay", replay - control, atMost(2));
     }
 
-    private static double statementsPerCall(Database database, IntConsumer call) {
+    private static double statementsPerCall(MySqlDatabase database, IntConsumer call) {
         long before = database.statements();
         IntStream.range(0, COUNTED_CALLS).forEach(call);
         return (database.statements() - before - 1.0) / COUNTED_CALLS;

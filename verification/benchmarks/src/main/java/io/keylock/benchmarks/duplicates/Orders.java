@@ -1,6 +1,6 @@
 package io.keylock.benchmarks.duplicates;
 
-import io.keylock.benchmarks.load.Database;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Load;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.examples.reservation.domain.ReservationRequest;
@@ -22,7 +22,7 @@ final class Orders {
     /** A turn's calls a second, and its totals from the first call to the last. */
     record Turn(double rate, long calls, long statements, long rollbacks) {}
 
-    private final Database database;
+    private final MySqlDatabase database;
     private final StockItemRepository stock;
     private final List<Map<String, Integer>> baskets = IntStream.range(0, THREADS)
             .mapToObj(group -> Map.of("ink-" + group, 1, "pen-" + group, 1))
@@ -30,7 +30,7 @@ final class Orders {
     private int turns;
 
     /** Each group gets SKUs of its own, so that only duplicates ever wait for each other's rows. */
-    Orders(Database database, StockItemRepository stock) {
+    Orders(MySqlDatabase database, StockItemRepository stock) {
         this.database = database;
         this.stock = stock;
         baskets.forEach(basket -> basket.keySet().forEach(sku -> stock.save(new StockItem(sku, Integer.MAX_VALUE))));

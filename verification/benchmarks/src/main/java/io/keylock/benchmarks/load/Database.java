@@ -1,42 +1,43 @@
 package io.keylock.benchmarks.load;
 
-import static java.util.Objects.requireNonNull;
-
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import io.keylock.testkit.server.MySqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-/** A throw-away MySQL with one schema, and pools on it. */
-public final class Database implements AutoCloseable {
-    private final MySqlServer server;
+/** A throw-away server with one database, and pools on it. */
+public abstract class Database implements AutoCloseable {
     private final String url;
+    private final String username;
+    private final String password;
+    private final Runnable stop;
     private final List<HikariDataSource> pools = new ArrayList<>();
     private final JdbcTemplate admin;
 
-    /** Starts the server, with the test kit's settings. */
-    public Database() throws SQLException {
-        server = MySqlServer.start();
-        url = server.jdbcUrl(server.newSchema());
+    Database(String url, String username, String password, Runnable stop) throws SQLException {
+        this.url = url;
+        this.username = username;
+        this.password = password;
+        this.stop = stop;
         admin = new JdbcTemplate(newPool(1));
     }
 
     /** A HikariCP pool with default settings, closed with the database. */
-    public DataSource newPool(int size) throws SQLException {
+    public final DataSource newPool(int size) throws SQLException {
         return newPool(size, "");
     }
 
     /** As {@link #newPool(int)}, with driver options such as {@code &name=value}. */
-    public DataSource newPool(int size, String options) throws SQLException {
+    public final DataSource newPool(int size, String options) throws SQLException {
         HikariConfig config = new HikariConfig();
         config.setJdbcUrl(url + options);
-        config.setUsername(server.username());
-        config.setPassword(server.password());
+        config.setUsername(username);
+        config.setPassword(password);
         config.setMaximumPoolSize(size);
         HikariDataSource pool = new HikariDataSource(config);
         pools.add(pool);
@@ -56,8 +57,8 @@ public final class Database implements AutoCloseable {
     public List<String> springArguments() {
         return List.of(
                 "--spring.datasource.url=" + url,
-                "--spring.datasource.username=" + server.username(),
-                "--spring.datasource.password=" + server.password());
+                "--spring.datasource.username=" + username,
+                "--spring.datasource.password=" + password);
     }
 
     /** For set-up and checks, on a connection outside the measured pools. */
@@ -65,38 +66,18 @@ public final class Database implements AutoCloseable {
         return admin;
     }
 
-    /** Whether a commit waits until the redo log is on disk, as it does by MySQL's default. */
-    public void syncCommits(boolean sync) {
-        admin.execute("SET GLOBAL innodb_flush_log_at_trx_commit = " + (sync ? 1 : 2));
-    }
+    /** Whether a commit waits until the log is on disk, as it does by the server's default. */
+    public abstract void syncCommits(boolean sync);
 
-    /** The statements that the server has received from all clients, including the one that asks. */
-    public long statements() {
-        return status("Questions");
-    }
-
-    /** The {@code ROLLBACK} statements that the server has received from all clients. */
-    public long rollbacks() {
-        return status("Com_rollback");
-    }
-
-    private long status(String name) {
-        return requireNonNull(
-                admin.queryForObject("SHOW GLOBAL STATUS LIKE ?", (row, number) -> row.getLong("Value"), name));
-    }
+    /** The statements that the server has received from all clients, including the one that asks, if it counts them. */
+    public abstract OptionalLong statementsIfCounted();
 
     /** The server's version and durability settings, as it reports them. */
-    public String describe() {
-        return requireNonNull(admin.queryForObject(
-                "SELECT CONCAT('MySQL ', @@version, ', innodb_flush_log_at_trx_commit=',"
-                        + " @@innodb_flush_log_at_trx_commit, ', innodb_flush_method=', @@innodb_flush_method,"
-                        + " ', innodb_doublewrite=', @@innodb_doublewrite, ', log_bin=', @@log_bin)",
-                String.class));
-    }
+    public abstract String describe();
 
     @Override
     public void close() {
         pools.forEach(HikariDataSource::close);
-        server.close();
+        stop.run();
     }
 }

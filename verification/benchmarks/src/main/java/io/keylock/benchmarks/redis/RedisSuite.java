@@ -6,7 +6,7 @@ import static io.keylock.benchmarks.redis.Subject.RLOCK;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 
-import io.keylock.benchmarks.load.Database;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Latencies;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.load.Rounds;
@@ -65,7 +65,7 @@ public final class RedisSuite implements Suite {
                     .filter(workload -> workload.body == Body.TRANSACTION)
                     .toList();
             if (!transactions.isEmpty()) {
-                try (Database database = new Database()) {
+                try (MySqlDatabase database = new MySqlDatabase()) {
                     workloads.use(database);
                     run.warmUp(transactions.get(0), all, Duration.ofSeconds(3));
                     for (Workload workload : transactions) {

@@ -3,7 +3,7 @@ package io.keylock.benchmarks.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.keylock.benchmarks.load.Counters;
-import io.keylock.benchmarks.load.Database;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Latencies;
 import io.keylock.benchmarks.load.Load;
 import io.keylock.benchmarks.load.Outcome;
@@ -53,7 +53,7 @@ final class Workloads implements AutoCloseable {
     }
 
     /** Readies the table for the transactions. Commits do not wait for the disk, which would hide the lock's cost. */
-    void use(Database database) throws SQLException {
+    void use(MySqlDatabase database) throws SQLException {
         database.syncCommits(false);
         table = new Table(database.newPool(10), new Counters(database.admin()));
     }

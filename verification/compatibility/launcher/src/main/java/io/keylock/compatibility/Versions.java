@@ -1,6 +1,7 @@
 package io.keylock.compatibility;
 
 import io.keylock.testkit.server.MySqlServer;
+import io.keylock.testkit.server.PostgreSqlServer;
 import io.keylock.testkit.server.RedisServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -23,6 +24,7 @@ final class Versions {
             case "Redisson" -> library(product, "org.redisson.Redisson");
             case "Netty" -> library(product, "io.netty.channel.Channel");
             case "MySQL", "MariaDB" -> database();
+            case "PostgreSQL" -> postgreSql();
             case "Redis", "Valkey" -> redis();
             default -> throw new IllegalArgumentException("Cannot tell the version of " + product);
         };
@@ -45,6 +47,14 @@ final class Versions {
             return find(NUMBER + "-MariaDB", version)
                     .map(number -> "MariaDB " + number)
                     .orElse("MySQL " + version);
+        }
+    }
+
+    private static String postgreSql() throws SQLException {
+        PostgreSqlServer server = PostgreSqlServer.shared();
+        try (Connection connection =
+                DriverManager.getConnection(server.jdbcUrl("postgres"), server.username(), server.password())) {
+            return "PostgreSQL " + find(NUMBER, connection.getMetaData().getDatabaseProductVersion()).orElseThrow();
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keylock.testkit.server.MySqlServer;
+import io.keylock.testkit.server.PostgreSqlServer;
 import io.keylock.testkit.server.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,14 +44,22 @@ class Trial {
         return switch (backend) {
             case "mysql" -> {
                 MySqlServer mysql = MySqlServer.shared();
-                yield List.of(
-                        "--spring.datasource.url=" + mysql.jdbcUrl(mysql.newSchema()),
-                        "--spring.datasource.username=" + mysql.username(),
-                        "--spring.datasource.password=" + mysql.password());
+                yield dataSource(mysql.jdbcUrl(mysql.newSchema()), mysql.username(), mysql.password());
+            }
+            case "postgresql" -> {
+                PostgreSqlServer server = PostgreSqlServer.shared();
+                yield dataSource(server.jdbcUrl(server.newDatabase()), server.username(), server.password());
             }
             case "redis" ->
                 List.of("--spring.data.redis.url=" + RedisServer.shared().address());
             default -> List.of();
         };
+    }
+
+    private static List<String> dataSource(String url, String username, String password) {
+        return List.of(
+                "--spring.datasource.url=" + url,
+                "--spring.datasource.username=" + username,
+                "--spring.datasource.password=" + password);
     }
 }

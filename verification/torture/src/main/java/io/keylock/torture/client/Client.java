@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.mysql.MySqlLockBackend;
+import io.keylock.postgresql.PostgreSqlLockBackend;
 import io.keylock.redis.RedisLockBackend;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -54,10 +55,11 @@ public final class Client {
         Subject subject = Subject.valueOf(settings.getProperty("subject"));
         pool = Connections.pool(settings);
         redisson = subject.usesRedis() ? Connections.redisson(settings) : null;
-        DataSource dataSource = subject == Subject.MYSQL ? new PinningDataSource(pool) : pool;
+        DataSource dataSource = subject == Subject.MYSQL || subject == Subject.POSTGRESQL ? new PinningDataSource(pool) : pool;
         locks = switch (subject) {
             case MYSQL -> new KeyLocks(MySqlLockBackend.builder(dataSource).build(), false);
-            case REDIS_FENCED, REDIS ->
+            case POSTGRESQL -> new KeyLocks(PostgreSqlLockBackend.builder(dataSource).build(), false);
+            case REDIS_FENCED, REDIS, REDIS_POSTGRESQL ->
                 new KeyLocks(
                         RedisLockBackend.builder(requireNonNull(redisson))
                                 .lease(LEASE)

@@ -15,7 +15,7 @@ final class Connections {
 
     static HikariDataSource pool(Properties settings) {
         HikariDataSource pool = new HikariDataSource();
-        pool.setJdbcUrl(settings.getProperty("url") + "&socketTimeout=3000&connectTimeout=1000");
+        pool.setJdbcUrl(settings.getProperty("url"));
         pool.setUsername(settings.getProperty("user"));
         pool.setPassword(settings.getProperty("password"));
         pool.setMaximumPoolSize(10);

@@ -5,9 +5,12 @@ import java.util.Locale;
 /** How the clients lock. */
 public enum Subject {
     MYSQL,
+    POSTGRESQL,
     /** With the fencing recipe. */
     REDIS_FENCED,
     REDIS,
+    /** With the accounts in PostgreSQL. */
+    REDIS_POSTGRESQL,
     NO_LOCK,
     /** Redisson's own lock, as a hand-written aspect uses it. */
     RLOCK,
@@ -15,7 +18,11 @@ public enum Subject {
     GET_LOCK;
 
     public boolean usesRedis() {
-        return this == REDIS_FENCED || this == REDIS || this == RLOCK;
+        return this == REDIS_FENCED || this == REDIS || this == REDIS_POSTGRESQL || this == RLOCK;
+    }
+
+    public boolean usesPostgreSql() {
+        return this == POSTGRESQL || this == REDIS_POSTGRESQL;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.keylock.KeyLockManager;
 import io.keylock.examples.nightlysync.insurer.InsurerServer;
 import io.keylock.examples.nightlysync.sync.Tally;
 import io.keylock.testkit.server.MySqlServer;
@@ -34,6 +35,14 @@ class NightlySyncIT {
     @Test
     void onlyTheProtectedJobKeepsEveryGoodRow() throws Exception {
         try (ConfigurableApplicationContext context = start("--demo.customers=200")) {
+            Nights.assertOnlyTheProtectedJobKeepsEveryGoodRow(context);
+        }
+    }
+
+    @Test
+    void onlyTheProtectedJobKeepsEveryGoodRowOnAThrowAwayPostgreSql() throws Exception {
+        try (ConfigurableApplicationContext context = Nights.start("--spring.profiles.active=postgresql", "--demo.customers=200")) {
+            assertThat(context.getBean(KeyLockManager.class).backendName()).isEqualTo("postgresql");
             Nights.assertOnlyTheProtectedJobKeepsEveryGoodRow(context);
         }
     }

@@ -9,6 +9,7 @@ import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.MapKeyColumn;
+import jakarta.persistence.NamedNativeQuery;
 import jakarta.persistence.Table;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** The stock promised to one order. A unique index allows one for each order id. */
 @Entity
 @Table(name = "keylock_demo_reservation")
+@NamedNativeQuery(name = "Reservation.insertUnlessPresent", query = """
+            INSERT INTO keylock_demo_reservation (order_id, attempt) VALUES (:orderId, :attempt)
+            ON DUPLICATE KEY UPDATE attempt = attempt""")
 public class Reservation {
     @Id
     @GeneratedValue(strategy = GenerationType.IDENTITY)

@@ -6,7 +6,6 @@ import org.springframework.data.jpa.repository.EntityGraph;
 import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.Lock;
 import org.springframework.data.jpa.repository.Modifying;
-import org.springframework.data.jpa.repository.NativeQuery;
 
 /** The reservations. */
 public interface ReservationRepository extends JpaRepository<Reservation, Long> {
@@ -20,8 +19,5 @@ public interface ReservationRepository extends JpaRepository<Reservation, Long> 
 
     /** Waits for a rival's uncommitted row. MySQL's update count is 1 either way, so none is returned. */
     @Modifying
-    @NativeQuery("""
-            INSERT INTO keylock_demo_reservation (order_id, attempt) VALUES (:orderId, :attempt)
-            ON DUPLICATE KEY UPDATE attempt = attempt""")
     void insertUnlessPresent(String orderId, String attempt);
 }

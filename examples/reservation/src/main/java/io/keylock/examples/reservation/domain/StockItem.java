@@ -2,11 +2,15 @@ package io.keylock.examples.reservation.domain;
 
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.NamedNativeQuery;
 import jakarta.persistence.Table;
 
 /** How much of one article there is, and how much of that is promised to orders. */
 @Entity
 @Table(name = "keylock_demo_stock_item")
+@NamedNativeQuery(name = "StockItem.insertUnlessPresent", query = """
+            INSERT INTO keylock_demo_stock_item (sku, on_hand, reserved) VALUES (:sku, 0, 0)
+            ON DUPLICATE KEY UPDATE on_hand = on_hand""")
 public class StockItem {
     private static final int CAPACITY = 1_000_000_000;
 

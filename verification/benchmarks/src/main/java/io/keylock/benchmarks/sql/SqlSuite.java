@@ -1,17 +1,18 @@
-package io.keylock.benchmarks.mysql;
+package io.keylock.benchmarks.sql;
 
-import static io.keylock.benchmarks.mysql.Subject.JDBC_LOCK_REGISTRY;
-import static io.keylock.benchmarks.mysql.Subject.KEYLOCK;
-import static io.keylock.benchmarks.mysql.Subject.LOCAL_LOCK;
+import static io.keylock.benchmarks.sql.Subject.BY_HAND_ONE_CONNECTION;
+import static io.keylock.benchmarks.sql.Subject.JDBC_LOCK_REGISTRY;
+import static io.keylock.benchmarks.sql.Subject.KEYLOCK;
+import static io.keylock.benchmarks.sql.Subject.LOCAL_LOCK;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 
 import io.keylock.benchmarks.load.Database;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.load.Rounds;
-import io.keylock.benchmarks.mysql.Workloads.Alone;
-import io.keylock.benchmarks.mysql.Workloads.Crowd;
-import io.keylock.benchmarks.mysql.Workloads.Waiting;
+import io.keylock.benchmarks.sql.Workloads.Alone;
+import io.keylock.benchmarks.sql.Workloads.Crowd;
+import io.keylock.benchmarks.sql.Workloads.Waiting;
 import io.keylock.benchmarks.report.Figure;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
@@ -24,8 +25,8 @@ import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
-/** The workloads of the MySQL backend, and their targets. */
-public final class MySqlSuite implements Suite {
+/** The workloads of a backend that locks in a database, and their targets. */
+public final class SqlSuite implements Suite {
     private static final String CALLS = "calls/s";
     private static final String STATEMENTS = "statements/call";
     private static final String FAILED = "failed calls";
@@ -45,6 +46,13 @@ public final class MySqlSuite implements Suite {
 
     private static final int THREADS = 64;
 
+    private final Product product;
+
+    /** The suite on that database. */
+    public SqlSuite(Product product) {
+        this.product = product;
+    }
+
     @Override
     public void run(Plan plan, Report report) throws Exception {
         List<Subject> all = Stream.of(UNCONTENDED, HOT, DISTINCT, HELD, HOT_NO_SYNC, DISTINCT_NO_SYNC)
@@ -54,8 +62,8 @@ public final class MySqlSuite implements Suite {
         if (all.isEmpty()) {
             return;
         }
-        try (Database database = new Database()) {
-            Run run = new Run(plan, report, new Workloads(database));
+        try (Database database = product.start()) {
+            Run run = new Run(plan, report, new Workloads(product, database));
             database.syncCommits(false);
             run.warmUp(all);
 
@@ -80,9 +88,9 @@ public final class MySqlSuite implements Suite {
         }
     }
 
-    private static List<Subject> subjects(Plan plan, String workload) {
+    private List<Subject> subjects(Plan plan, String workload) {
         List<Subject> subjects = switch (workload) {
-            case HOT_NO_SYNC, DISTINCT_NO_SYNC -> List.of(KEYLOCK, JDBC_LOCK_REGISTRY, LOCAL_LOCK);
+            case HOT_NO_SYNC, DISTINCT_NO_SYNC -> List.of(KEYLOCK, JDBC_LOCK_REGISTRY, BY_HAND_ONE_CONNECTION, LOCAL_LOCK);
             case HELD ->
                 Stream.of(Subject.values())
                         .filter(subject -> subject != LOCAL_LOCK)
@@ -90,11 +98,11 @@ public final class MySqlSuite implements Suite {
             default -> List.of(Subject.values());
         };
         return subjects.stream()
-                .filter(subject -> plan.includes(workload, subject.label()))
+                .filter(subject -> plan.includes(workload, subject.label(product)))
                 .toList();
     }
 
-    private static final class Run {
+    private final class Run {
         private final Plan plan;
         private final Report report;
         private final Workloads workloads;
@@ -122,9 +130,12 @@ public final class MySqlSuite implements Suite {
                         double statements = (double)
                                 turns.stream().mapToLong(Alone::statements).sum();
                         add(UNCONTENDED, subject, CALLS, Rounds.median(turns, Alone::rate));
-                        add(UNCONTENDED, subject, STATEMENTS, statements / calls.acknowledged());
+                        if (statements > 0) {
+add(UNCONTENDED, subject, STATEMENTS, statements / calls.acknowledged());
+}
                         addFailures(UNCONTENDED, subject, calls);
                     });
+compareWithPeers(UNCONTENDED);
             double more = value(UNCONTENDED, KEYLOCK, STATEMENTS) - value(UNCONTENDED, LOCAL_LOCK, STATEMENTS);
             report.judge(UNCONTENDED, "statements more than the transaction alone", more, atMost(2));
         }
@@ -140,7 +151,7 @@ public final class MySqlSuite implements Suite {
             if (!idle.isEmpty()) {
                 addQueries(workload, IDLE, Outcome.sum(idle));
             }
-            compare(workload, JDBC_LOCK_REGISTRY, 2);
+            compareWithPeers(workload);
             compare(workload, LOCAL_LOCK, 0.6);
             report.judge(workload, FAILED, value(workload, KEYLOCK, FAILED), atMost(0));
             double slowdown = value(workload, KEYLOCK, QUERY_P99) / report.value(workload, IDLE, QUERY_P99);
@@ -149,14 +160,14 @@ public final class MySqlSuite implements Suite {
 
         void distinctKeys(String workload) throws Exception {
             addCrowds(workload, measure(workload, subject -> crowd(subject, thread -> thread)));
-            compare(workload, JDBC_LOCK_REGISTRY, 2);
+            compareWithPeers(workload);
             report.judge(workload, FAILED, value(workload, KEYLOCK, FAILED), atMost(0));
         }
 
         void heldElsewhere() throws Exception {
             measure(HELD, subject -> workloads.waitForOtherInstance(subject, Duration.ofSeconds(1)))
                     .forEach((subject, turns) -> {
-                        addQueries(HELD, subject.label(), sum(turns, Waiting::queries));
+                        addQueries(HELD, subject.label(product), sum(turns, Waiting::queries));
                         add(HELD, subject, DRAIN, Rounds.median(turns, waiting -> waiting.drainNanos() / 1e6));
                         addFailures(HELD, subject, sum(turns, Waiting::calls));
                     });
@@ -182,13 +193,13 @@ public final class MySqlSuite implements Suite {
                 add(workload, subject, CALL_P99, calls.latencies().percentileMicros(99) / 1000);
                 add(workload, subject, CALL_LONGEST, calls.latencies().percentileMicros(100) / 1000);
                 addFailures(workload, subject, calls);
-                addQueries(workload, subject.label(), sum(turns, Crowd::queries));
+                addQueries(workload, subject.label(product), sum(turns, Crowd::queries));
             });
         }
 
         private void addFailures(String workload, Subject subject, Outcome calls) {
             add(workload, subject, FAILED, calls.failures().size());
-            explain(workload + "/" + subject.label() + ": a call", calls);
+            explain(workload + "/" + subject.label(product) + ": a call", calls);
         }
 
         // A stall holds up only the one query under way, and so can hide from the p99. The longest shows it.
@@ -200,17 +211,22 @@ public final class MySqlSuite implements Suite {
             explain(workload + "/" + subject + ": another query", queries);
         }
 
+        private void compareWithPeers(String workload) {
+            compare(workload, BY_HAND_ONE_CONNECTION, 0.9);
+            compare(workload, JDBC_LOCK_REGISTRY, 2);
+        }
+
         private void compare(String workload, Subject peer, double times) {
             double ratio = value(workload, KEYLOCK, CALLS) / value(workload, peer, CALLS);
-            report.judge(workload, "calls, keylock / " + peer.label(), ratio, atLeast(times));
+            report.judge(workload, "calls, keylock / " + peer.label(product), ratio, atLeast(times));
         }
 
         private void add(String workload, Subject subject, String unit, double value) {
-            report.add(new Figure(workload, subject.label(), unit, value));
+            report.add(new Figure(workload, subject.label(product), unit, value));
         }
 
         private double value(String workload, Subject subject, String unit) {
-            return report.value(workload, subject.label(), unit);
+            return report.value(workload, subject.label(product), unit);
         }
 
         private static void explain(String what, Outcome outcome) {

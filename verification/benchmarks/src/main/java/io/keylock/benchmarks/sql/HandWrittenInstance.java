@@ -1,4 +1,4 @@
-package io.keylock.benchmarks.mysql;
+package io.keylock.benchmarks.sql;
 
 import io.keylock.benchmarks.load.Counters;
 import java.sql.Connection;
@@ -13,18 +13,17 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** {@code GET_LOCK} written by hand: borrow a connection, wait in the server, and release after the commit. */
-final class GetLockInstance implements Instance {
-    private static final String TAKE = "SELECT GET_LOCK(?, " + WAIT.toSeconds() + ")";
-    private static final String RELEASE = "SELECT RELEASE_LOCK(?)";
-
+/** The database's lock, used by hand: borrow a connection, wait in the server, and release after the commit. */
+final class HandWrittenInstance implements Instance {
+    private final Product product;
     private final DataSource pool;
     private final boolean oneConnection;
     private final TransactionTemplate transactions;
     private final JdbcTemplate jdbc;
 
     /** The transaction runs on the lock's connection, or on a second one from the same pool. */
-    GetLockInstance(DataSource pool, boolean oneConnection) {
+    HandWrittenInstance(Product product, DataSource pool, boolean oneConnection) {
+this.product = product;
         this.pool = pool;
         this.oneConnection = oneConnection;
         this.transactions = new TransactionTemplate(new JdbcTransactionManager(pool));
@@ -35,7 +34,7 @@ final class GetLockInstance implements Instance {
     public void increment(int id) throws SQLException {
         String key = Counters.KEYS.get(id);
         try (Connection connection = pool.getConnection()) {
-            ask(connection, TAKE, key);
+            ask(connection, product.take, key);
             try {
                 if (oneConnection) {
                     TransactionSynchronizationManager.bindResource(pool, new ConnectionHolder(connection));
@@ -43,7 +42,7 @@ final class GetLockInstance implements Instance {
                 transactions.executeWithoutResult(status -> Counters.increment(jdbc, id));
             } finally {
                 TransactionSynchronizationManager.unbindResourceIfPossible(pool);
-                ask(connection, RELEASE, key);
+                ask(connection, product.release, key);
             }
         }
     }
@@ -52,12 +51,12 @@ final class GetLockInstance implements Instance {
     public AutoCloseable hold(List<String> keys) throws SQLException {
         Connection connection = pool.getConnection();
         for (String key : keys) {
-            ask(connection, TAKE, key);
+            ask(connection, product.take, key);
         }
         return () -> {
             try (connection) {
                 for (String key : keys) {
-                    ask(connection, RELEASE, key);
+                    ask(connection, product.release, key);
                 }
             }
         };

@@ -2,11 +2,11 @@ package io.keylock.examples.reservation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
 import io.keylock.examples.reservation.demo.Demo;
 import io.keylock.examples.reservation.demo.Report;
 import io.keylock.testkit.server.MySqlServer;
+import io.keylock.testkit.server.PostgreSqlServer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
@@ -14,26 +14,31 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
-class GivenMySqlIT {
+class GivenDatabaseIT {
 
     @Test
-    void keepsTheRulesAndLeavesTheUsersTablesAlone() throws InterruptedException {
+    void onMySql() throws InterruptedException {
         MySqlServer server = MySqlServer.shared();
-        String url = server.jdbcUrl(server.newSchema());
-        JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url, server.username(), server.password()));
+        keepsTheRulesAndLeavesTheUsersTablesAlone("mysql", server.jdbcUrl(server.newSchema()), server.username(), server.password());
+    }
+
+    @Test
+    void onPostgreSql() throws InterruptedException {
+        PostgreSqlServer server = PostgreSqlServer.shared();
+        keepsTheRulesAndLeavesTheUsersTablesAlone("postgresql", server.jdbcUrl(server.newDatabase()), server.username(), server.password());
+    }
+
+    private static void keepsTheRulesAndLeavesTheUsersTablesAlone(String backend, String url, String user, String password) throws InterruptedException {
+        JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url, user, password));
         List<String> tables = List.of("reservation", "reservation_line", "stock_item");
         tables.forEach(table -> jdbc.execute("CREATE TABLE " + table + " AS SELECT 'mine' AS owner"));
 
         try (ConfigurableApplicationContext context = SpringApplication.run(
                 ReservationApplication.class,
-                "--spring.profiles.active=mysql",
-                "--spring.datasource.url=" + url,
-                "--spring.datasource.username=" + server.username(),
-                "--spring.datasource.password=" + server.password(),
-                "--demo.orders=10")) {
+new ReservationCommand().parse("--url", url, "--user", user, "--password", password, "--orders", "10"))) {
             Report report = context.getBean(Demo.class).run();
 
-            assertThat(context.getBean(KeyLockManager.class)).isInstanceOf(DistributedKeyLockManager.class);
+            assertThat(context.getBean(KeyLockManager.class).backendName()).isEqualTo(backend);
             assertThat(report.passed()).as(report.text()).isTrue();
         }
 

@@ -12,10 +12,12 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
 
-/** The beans of the mysql backend. It is loaded without that module too, so it names none of its classes. */
-@ConditionalOnBackend(Backend.MYSQL)
-public final class MySqlConfiguration {
-    public static final String SETUP = MySqlSetup.BEAN_NAME;
+/** The beans of the backends that lock in a database. It is loaded without their modules too, so it names no class of theirs. */
+@ConditionalOnBackend({Backend.MYSQL, Backend.POSTGRESQL})
+public final class SqlConfiguration {
+    public static final String MYSQL_SETUP = MySqlSetup.BEAN_NAME;
+
+    public static final String POSTGRESQL_SETUP = PostgreSqlSetup.BEAN_NAME;
 
     public static final String POOL_PINNING = "keyLockPoolPinning";
 
@@ -30,16 +32,24 @@ public final class MySqlConfiguration {
         return new PoolMetadata();
     }
 
-    @Bean(SETUP)
+    @Bean(MYSQL_SETUP)
+    @ConditionalOnBackend(Backend.MYSQL)
     @ConditionalOnMissingBean(KeyLockManager.class)
-    MySqlSetup keyLockMySqlSetup(ConfigurableListableBeanFactory beans, KeyLockProperties properties) {
+    SqlSetup keyLockMySqlSetup(ConfigurableListableBeanFactory beans, KeyLockProperties properties) {
         return new MySqlSetup(beans, properties.mysql());
+    }
+
+    @Bean(POSTGRESQL_SETUP)
+    @ConditionalOnBackend(Backend.POSTGRESQL)
+    @ConditionalOnMissingBean(KeyLockManager.class)
+    SqlSetup keyLockPostgreSqlSetup(ConfigurableListableBeanFactory beans, KeyLockProperties properties) {
+        return new PostgreSqlSetup(beans, properties.postgresql());
     }
 
     @Bean
     @Fallback
     @ConditionalOnMissingBean
-    KeyLockManager keyLockManager(MySqlSetup setup, KeyLockSettings settings) {
+    KeyLockManager keyLockManager(SqlSetup setup, KeyLockSettings settings) {
         return new DistributedKeyLockManager(setup.backend(), settings);
     }
 }

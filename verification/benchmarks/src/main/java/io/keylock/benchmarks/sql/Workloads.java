@@ -1,4 +1,4 @@
-package io.keylock.benchmarks.mysql;
+package io.keylock.benchmarks.sql;
 
 import io.keylock.benchmarks.load.Counters;
 import io.keylock.benchmarks.load.Database;
@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.IntUnaryOperator;
 import javax.sql.DataSource;
 import org.springframework.core.io.ClassPathResource;
@@ -20,7 +21,7 @@ final class Workloads {
     private static final Duration RAMP_UP = Duration.ofMillis(100);
     private static final Duration QUERY_PAUSE = Duration.ofMillis(1);
 
-    /** A turn of one thread: its calls a second, its calls, and the statements that the server received. */
+    /** A turn of one thread: its calls a second, its calls, and the statements that the server counted, if any. */
     record Alone(double rate, Outcome calls, long statements) {}
 
     /** A turn of many threads: their calls a second, their calls, and the other queries made meanwhile. */
@@ -29,30 +30,32 @@ final class Workloads {
     /** A turn of waiting: the calls, the other queries meanwhile, and the time from the release to the last call's end. */
     record Waiting(Outcome calls, Outcome queries, long drainNanos) {}
 
+    private final Product product;
     private final Database database;
     private final DataSource pool;
     private final DataSource otherPool;
     private final Counters counters;
     private final Map<Subject, Instance> instances = new EnumMap<>(Subject.class);
 
-    Workloads(Database database) throws SQLException {
+    Workloads(Product product, Database database) throws SQLException {
+this.product = product;
         this.database = database;
         pool = database.newPool(POOL);
         otherPool = database.newPool(1);
         counters = new Counters(database.admin());
-        new ResourceDatabasePopulator(new ClassPathResource(RegistryInstance.SCHEMA)).execute(otherPool);
+        new ResourceDatabasePopulator(new ClassPathResource(product.registrySchema())).execute(otherPool);
     }
 
     /** One thread takes the keys in turn. */
     Alone alone(Subject subject, Duration time) throws InterruptedException {
         Instance instance = instance(subject);
         int[] made = {0};
-        long before = database.statements();
+        OptionalLong before = database.statementsIfCounted();
         Load load = Load.repeat(1, thread -> instance.increment(made[0]++ % Counters.KEYS.size()));
         double rate = load.rateOver(time);
         Outcome calls = load.finish();
-        long statements = database.statements() - before - 1;
-        counters.check(subject.label(), calls);
+        long statements = before.isEmpty() ? 0 : database.statementsIfCounted().orElseThrow() - before.getAsLong() - 1;
+        counters.check(subject.label(product), calls);
         return new Alone(rate, calls, statements);
     }
 
@@ -65,7 +68,7 @@ final class Workloads {
         double rate = load.rateOver(time);
         queries.stop();
         Outcome calls = load.finish();
-        counters.check(subject.label(), calls);
+        counters.check(subject.label(product), calls);
         return new Crowd(rate, calls, queries.finish());
     }
 
@@ -75,18 +78,18 @@ final class Workloads {
         Load load;
         Load queries;
         long released;
-        try (AutoCloseable held = subject.on(otherPool).hold(Counters.KEYS)) {
+        try (AutoCloseable held = subject.on(product, otherPool).hold(Counters.KEYS)) {
             load = Load.once(Counters.KEYS.size(), instance::increment);
             queries = otherQueries();
             if (load.rateOver(time) > 0) {
-                throw new IllegalStateException(subject.label() + " ran a call on a key that another instance held");
+                throw new IllegalStateException(subject.label(product) + " ran a call on a key that another instance held");
             }
             queries.stop();
             released = System.nanoTime();
         }
         Outcome calls = load.finish();
         long drainNanos = System.nanoTime() - released;
-        counters.check(subject.label(), calls);
+        counters.check(subject.label(product), calls);
         return new Waiting(calls, queries.finish(), drainNanos);
     }
 
@@ -103,6 +106,6 @@ final class Workloads {
     }
 
     private Instance instance(Subject subject) {
-        return instances.computeIfAbsent(subject, absent -> absent.on(pool));
+        return instances.computeIfAbsent(subject, absent -> absent.on(product, pool));
     }
 }

@@ -1,4 +1,4 @@
-package io.keylock.benchmarks.mysql;
+package io.keylock.benchmarks.sql;
 
 import java.time.Duration;
 import java.util.List;

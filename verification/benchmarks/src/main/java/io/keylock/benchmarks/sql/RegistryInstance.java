@@ -1,4 +1,4 @@
-package io.keylock.benchmarks.mysql;
+package io.keylock.benchmarks.sql;
 
 import io.keylock.benchmarks.load.Counters;
 import java.util.ArrayList;
@@ -19,9 +19,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** A {@link Lock} for each key, around a plain Spring transaction. */
 final class RegistryInstance implements Instance {
-    /** The script that creates {@link JdbcLockRegistry}'s table. */
-    static final String SCHEMA = "org/springframework/integration/jdbc/schema-mysql.sql";
-
     private final Function<String, Lock> locks;
     private final TransactionTemplate transactions;
     private final JdbcTemplate jdbc;

@@ -1,4 +1,4 @@
-package io.keylock.benchmarks.mysql;
+package io.keylock.benchmarks.sql;
 
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
@@ -6,7 +6,6 @@ import io.keylock.TransactionSection;
 import io.keylock.benchmarks.load.Counters;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
-import io.keylock.mysql.MySqlLockBackend;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -18,10 +17,10 @@ final class KeyLockInstance implements Instance {
     private final TransactionSection transactions;
     private final JdbcTemplate jdbc;
 
-    KeyLockInstance(DataSource pool) {
+    KeyLockInstance(Product product, DataSource pool) {
         DataSource dataSource = new PinningDataSource(pool);
         locks = new DistributedKeyLockManager(
-                MySqlLockBackend.builder(dataSource).build());
+                product.backend(dataSource));
         transactions = new SpringTransactionSection(new JdbcTransactionManager(dataSource));
         jdbc = new JdbcTemplate(dataSource);
     }
