@@ -44,9 +44,11 @@ final class BuiltBackendCheck implements BeanFactoryPostProcessor {
                             + wanted + ". Its beans were fixed by the build, so it would lock in the wrong place.",
                     rebuild + ", or start it with " + Backend.PROPERTY + "=" + built + ".");
         }
-        if ((wanted == Backend.MYSQL || wanted == Backend.POSTGRESQL) && !beans.containsBeanDefinition(SqlConfiguration.POOL_PINNING)) {
+        if ((wanted == Backend.MYSQL || wanted == Backend.POSTGRESQL)
+                && !beans.containsBeanDefinition(SqlConfiguration.POOL_PINNING)) {
             throw new KeyLockSetupException(
-                    "This application was built ahead of time without the " + wanted + " backend, but is started to use it. Its"
+                    "This application was built ahead of time without the " + wanted
+                            + " backend, but is started to use it. Its"
                             + " beans were fixed by the build, so locks and transactions would not share a connection.",
                     rebuild + ", or start it without that property.");
         }
@@ -55,9 +57,9 @@ final class BuiltBackendCheck implements BeanFactoryPostProcessor {
     /** Null where the application has a manager of its own. */
     private static @Nullable Backend backendOf(ConfigurableListableBeanFactory beans) {
         if (beans.containsBeanDefinition(SqlConfiguration.POSTGRESQL_SETUP)) {
-return Backend.POSTGRESQL;
-}
-if (beans.containsBeanDefinition(SqlConfiguration.MYSQL_SETUP)) {
+            return Backend.POSTGRESQL;
+        }
+        if (beans.containsBeanDefinition(SqlConfiguration.MYSQL_SETUP)) {
             return Backend.MYSQL;
         }
         if (beans.containsBeanDefinition(RedisConfiguration.SETUP)) {

@@ -22,7 +22,7 @@ final class TestSliceAutoConfiguration {
     static BeanFactoryPostProcessor keyLockBackendOnDemand() {
         return beans -> {
             defer(beans, SqlConfiguration.MYSQL_SETUP);
-defer(beans, SqlConfiguration.POSTGRESQL_SETUP);
+            defer(beans, SqlConfiguration.POSTGRESQL_SETUP);
             defer(beans, RedisConfiguration.SETUP);
         };
     }

@@ -119,9 +119,9 @@ class AutoConfigurationTest {
         "keylock.backend, zookeeper, 'Choose from [memory, mysql'",
         "keylock.mysql.namespace, '', Remove it",
         "keylock.mysql.waiting-connections, -1, zero or more",
-"keylock.postgresql.namespace, '', Remove it",
-"keylock.postgresql.lease, 5, with its unit",
-"keylock.postgresql.waiting-connections, -1, zero or more",
+        "keylock.postgresql.namespace, '', Remove it",
+        "keylock.postgresql.lease, 5, with its unit",
+        "keylock.postgresql.waiting-connections, -1, zero or more",
         "keylock.redis.namespace, '', Remove it",
         "keylock.redis.lease, 0, positive time",
         "keylock.redis.replicas, -1, zero or more",
@@ -148,7 +148,7 @@ class AutoConfigurationTest {
                 .contains(
                         "keylock.backend", "keylock.wait-timeout", "keylock.earlier-reads", "keylock.shutdown-timeout")
                 .contains("keylock.mysql.namespace", "keylock.mysql.waiting-connections", "keylock.mysql.data-source")
-.contains("keylock.postgresql.pooler", "keylock.postgresql.lease", "\"value\": \"postgresql\"")
+                .contains("keylock.postgresql.pooler", "keylock.postgresql.lease", "\"value\": \"postgresql\"")
                 .contains("keylock.redis.namespace", "keylock.redis.lease", "keylock.redis.replicas")
                 .contains("keylock.redis.replica-timeout", "How many replicas", "\"value\": \"redis\"")
                 .contains("How many connections", "\"value\": \"mysql\"")

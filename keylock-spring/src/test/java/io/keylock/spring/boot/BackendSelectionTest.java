@@ -46,8 +46,8 @@ class BackendSelectionTest {
         ", mysql, MYSQL",
         "' ', mysql, MYSQL",
         ", redis, REDIS",
-", postgresql, POSTGRESQL",
-"PostgreSQL, mysql postgresql, POSTGRESQL",
+        ", postgresql, POSTGRESQL",
+        "PostgreSQL, mysql postgresql, POSTGRESQL",
         "memory, mysql redis, MEMORY",
         "' MySQL ', mysql redis, MYSQL",
         "Redis, mysql redis, REDIS"
@@ -59,8 +59,8 @@ class BackendSelectionTest {
     @ParameterizedTest
     @CsvSource({
         ", mysql redis, '[mysql, redis]. Set keylock.backend'",
-", mysql postgresql, '[mysql, postgresql]. Set keylock.backend'",
-"postgresql, mysql, Add the dependency io.keylock:keylock-postgresql",
+        ", mysql postgresql, '[mysql, postgresql]. Set keylock.backend'",
+        "postgresql, mysql, Add the dependency io.keylock:keylock-postgresql",
         "mysql, '', Add the dependency io.keylock:keylock-mysql",
         "REDIS, mysql, Add the dependency io.keylock:keylock-redis"
     })

@@ -6,7 +6,12 @@ class PostgreSqlIT extends SqlBackendScenario {
     private static final PostgreSqlServer SERVER = PostgreSqlServer.shared();
 
     PostgreSqlIT() {
-        super("postgresql", "PostgreSQL advisory locks", SERVER.jdbcUrl(SERVER.newDatabase()), SERVER.username(), SERVER.password());
+        super(
+                "postgresql",
+                "PostgreSQL advisory locks",
+                SERVER.jdbcUrl(SERVER.newDatabase()),
+                SERVER.username(),
+                SERVER.password());
     }
 
     @Override

@@ -83,7 +83,9 @@ abstract class SqlBackendScenario {
         this.backend = backend;
         this.description = description;
         this.connection = new String[] {
-            "spring.datasource.url=" + url, "spring.datasource.username=" + username, "spring.datasource.password=" + password
+            "spring.datasource.url=" + url,
+            "spring.datasource.username=" + username,
+            "spring.datasource.password=" + password
         };
     }
 
@@ -106,7 +108,7 @@ abstract class SqlBackendScenario {
     @BeforeEach
     void reset() {
         sql(jdbc).update("DELETE FROM tally");
-sql(jdbc).update("INSERT INTO tally VALUES (1, 0), (2, 0)");
+        sql(jdbc).update("INSERT INTO tally VALUES (1, 0), (2, 0)");
     }
 
     @AfterEach
@@ -250,9 +252,8 @@ sql(jdbc).update("INSERT INTO tally VALUES (1, 0), (2, 0)");
     private ConfigurableApplicationContext start(String... properties) {
         return new SpringApplicationBuilder(Application.class, Tallies.class)
                 .web(WebApplicationType.NONE)
-                .properties(
-"keylock.backend=" + backend, "spring.datasource.hikari.maximum-pool-size=1")
-.properties(connection)
+                .properties("keylock.backend=" + backend, "spring.datasource.hikari.maximum-pool-size=1")
+                .properties(connection)
                 .properties(properties)
                 .run();
     }

@@ -19,7 +19,8 @@ final class Servers implements AutoCloseable {
     Servers(Subject subject) {
         database = subject.usesPostgreSql() ? Database.startPostgreSql() : Database.startMySql();
         try {
-            jdbc = new JdbcTemplate(new DriverManagerDataSource(database.url().apply(database.port()), database.username(), database.password()));
+            jdbc = new JdbcTemplate(new DriverManagerDataSource(
+                    database.url().apply(database.port()), database.username(), database.password()));
             jdbc.execute("CREATE TABLE account (id INT PRIMARY KEY, balance BIGINT NOT NULL, moves BIGINT NOT NULL,"
                     + " fence BIGINT NOT NULL)");
             // No key, so that a transfer that ran twice would show.
@@ -61,7 +62,7 @@ final class Servers implements AutoCloseable {
                 redis.close();
             }
         } finally {
-database.stop().run();
-}
+            database.stop().run();
+        }
     }
 }

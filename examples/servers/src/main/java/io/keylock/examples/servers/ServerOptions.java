@@ -71,10 +71,13 @@ final class ServerOptions {
             ExampleCommand.require(
                     url.matches("(?i)jdbc:(mysql|postgresql)://.+"),
                     "--url takes the form jdbc:mysql://HOST:PORT/SCHEMA or jdbc:postgresql://HOST:PORT/DATABASE."
- + " A Redis goes after --address.");
+                            + " A Redis goes after --address.");
             ExampleCommand.require(
-                    backend != Backend.MEMORY && backend != Backend.REDIS, "--backend " + profile() + " runs on embedded H2, and takes no --url.");
-            ExampleCommand.require(backend == null || backend == backendOf(url), "--backend " + profile() + " takes a --url that begins with jdbc:" + profile() + "://.");
+                    backend != Backend.MEMORY && backend != Backend.REDIS,
+                    "--backend " + profile() + " runs on embedded H2, and takes no --url.");
+            ExampleCommand.require(
+                    backend == null || backend == backendOf(url),
+                    "--backend " + profile() + " takes a --url that begins with jdbc:" + profile() + "://.");
             properties.put("spring.datasource.url", lowerCaseScheme(url));
         }
         if (user != null) {

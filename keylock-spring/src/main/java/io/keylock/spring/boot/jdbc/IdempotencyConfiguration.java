@@ -58,7 +58,8 @@ public final class IdempotencyConfiguration {
             Claims claims = Dialects.of(connection).claims();
             // A database without claims is refused by the section, which names it.
             if (claims != null && (always || url.contains(":h2:mem:"))) {
-                ScriptUtils.executeSqlScript(connection, new ClassPathResource(claims.script(), IdempotentSection.class));
+                ScriptUtils.executeSqlScript(
+                        connection, new ClassPathResource(claims.script(), IdempotentSection.class));
             }
         }
     }

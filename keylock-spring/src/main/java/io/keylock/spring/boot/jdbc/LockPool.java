@@ -55,7 +55,7 @@ final class LockPool {
                 } else if (pool.equals(poolOf(leaf))) {
                     throw new KeyLockSetupException(
                             "The bean '" + user.getKey() + "' uses the pool of KeyLock's " + backend
- + " backend without its pinning, so each call would take two connections and starve the"
+                                    + " backend without its pinning, so each call would take two connections and starve the"
                                     + " pool.",
                             "Give it the DataSource bean '" + beanName + "', not the pool inside that.");
                 }
@@ -63,8 +63,8 @@ final class LockPool {
         }
         if (!shared && !named && !users.isEmpty()) {
             throw new KeyLockSetupException(
-                    "KeyLock's " + backend + " backend locks on the DataSource bean '" + beanName + "', but the transactions of "
-                            + users.keySet() + " use another pool.",
+                    "KeyLock's " + backend + " backend locks on the DataSource bean '" + beanName
+                            + "', but the transactions of " + users.keySet() + " use another pool.",
                     "Inject that bean into them. If the locks are meant to have a pool of their own, set " + property
                             + "=" + beanName + ".");
         }
@@ -98,8 +98,8 @@ final class LockPool {
     private PinningDataSource requirePinning(DataSource dataSource) {
         if (DataSources.routerIn(dataSource) != null || Pools.routes(dataSource)) {
             throw new KeyLockSetupException(
-                    "The DataSource bean '" + beanName + "' routes among pools, and KeyLock's"
-                            + " " + backend + " backend must keep all locks on one writable server.",
+                    "The DataSource bean '" + beanName + "' routes among pools, and KeyLock's" + " " + backend
+                            + " backend must keep all locks on one writable server.",
                     "Declare that server's pool as a bean,"
                             + " give that bean to the router, and set " + property + " to its name. Or " + poolAlone()
                             + " DataSource beans: "

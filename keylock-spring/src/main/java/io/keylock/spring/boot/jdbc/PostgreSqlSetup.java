@@ -19,7 +19,7 @@ final class PostgreSqlSetup extends SqlSetup {
         PostgreSqlLockBackend.Builder builder = PostgreSqlLockBackend.builder(dataSource())
                 .waitingConnections(properties.waitingConnections())
                 .lease(properties.lease())
-.pooler(PostgreSqlLockBackend.Pooler.valueOf(properties.pooler().name()));
+                .pooler(PostgreSqlLockBackend.Pooler.valueOf(properties.pooler().name()));
         Optional.ofNullable(properties.namespace()).ifPresent(builder::namespace);
         backend = builder.build();
     }

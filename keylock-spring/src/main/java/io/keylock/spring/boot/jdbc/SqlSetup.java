@@ -36,7 +36,8 @@ abstract class SqlSetup implements SmartInitializingSingleton {
             verify();
         } catch (SQLException failure) {
             throw new KeyLockSetupException(
-                    "KeyLock's " + name + " backend could not connect through the DataSource bean '" + pool.beanName() + "'.",
+                    "KeyLock's " + name + " backend could not connect through the DataSource bean '" + pool.beanName()
+                            + "'.",
                     "Check its URL and credentials, and that the server is up.",
                     failure);
         }

@@ -37,8 +37,10 @@ public @interface ConditionalOnBackend {
             if (!StringUtils.hasText(name) && hasManager(context)) {
                 return false;
             }
-            Backend[] wanted = metadata.getAnnotations().get(ConditionalOnBackend.class).getEnumArray("value", Backend.class);
-            return List.of(wanted).contains(Backend.select(name, marker -> ClassUtils.isPresent(marker, context.getClassLoader())));
+            Backend[] wanted =
+                    metadata.getAnnotations().get(ConditionalOnBackend.class).getEnumArray("value", Backend.class);
+            return List.of(wanted)
+                    .contains(Backend.select(name, marker -> ClassUtils.isPresent(marker, context.getClassLoader())));
         }
 
         private static boolean hasManager(ConditionContext context) {

@@ -139,7 +139,8 @@ public record KeyLockProperties(
                 .maskKeys(maskKeys);
     }
 
-    private static void requireSessionSettings(String prefix, @Nullable String namespace, int waitingConnections, Duration lease) {
+    private static void requireSessionSettings(
+            String prefix, @Nullable String namespace, int waitingConnections, Duration lease) {
         if (namespace != null && namespace.isBlank()) {
             throw new InvalidConfigurationPropertyValueException(
                     prefix + "namespace", namespace, "It is blank. Remove it to use the default.");

@@ -54,7 +54,9 @@ final class Versions {
         PostgreSqlServer server = PostgreSqlServer.shared();
         try (Connection connection =
                 DriverManager.getConnection(server.jdbcUrl("postgres"), server.username(), server.password())) {
-            return "PostgreSQL " + find(NUMBER, connection.getMetaData().getDatabaseProductVersion()).orElseThrow();
+            return "PostgreSQL "
+                    + find(NUMBER, connection.getMetaData().getDatabaseProductVersion())
+                            .orElseThrow();
         }
     }
 

@@ -55,10 +55,12 @@ public final class Client {
         Subject subject = Subject.valueOf(settings.getProperty("subject"));
         pool = Connections.pool(settings);
         redisson = subject.usesRedis() ? Connections.redisson(settings) : null;
-        DataSource dataSource = subject == Subject.MYSQL || subject == Subject.POSTGRESQL ? new PinningDataSource(pool) : pool;
+        DataSource dataSource =
+                subject == Subject.MYSQL || subject == Subject.POSTGRESQL ? new PinningDataSource(pool) : pool;
         locks = switch (subject) {
             case MYSQL -> new KeyLocks(MySqlLockBackend.builder(dataSource).build(), false);
-            case POSTGRESQL -> new KeyLocks(PostgreSqlLockBackend.builder(dataSource).build(), false);
+            case POSTGRESQL ->
+                new KeyLocks(PostgreSqlLockBackend.builder(dataSource).build(), false);
             case REDIS_FENCED, REDIS, REDIS_POSTGRESQL ->
                 new KeyLocks(
                         RedisLockBackend.builder(requireNonNull(redisson))
