@@ -4,12 +4,12 @@ import io.keylock.benchmarks.annotation.AnnotationSuite;
 import io.keylock.benchmarks.bulk.BulkSuite;
 import io.keylock.benchmarks.duplicates.DuplicatesSuite;
 import io.keylock.benchmarks.memory.MemorySuite;
-import io.keylock.benchmarks.sql.Product;
-import io.keylock.benchmarks.sql.SqlSuite;
 import io.keylock.benchmarks.redis.RedisSuite;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
 import io.keylock.benchmarks.report.Suite;
+import io.keylock.benchmarks.sql.Product;
+import io.keylock.benchmarks.sql.SqlSuite;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,8 +27,8 @@ public final class Main {
             new BulkSuite(),
             "mysql",
             new SqlSuite(Product.MYSQL),
-"postgresql",
-new SqlSuite(Product.POSTGRESQL),
+            "postgresql",
+            new SqlSuite(Product.POSTGRESQL),
             "redis",
             new RedisSuite(),
             "duplicates",

@@ -19,23 +19,27 @@ class GivenDatabaseIT {
     @Test
     void onMySql() throws InterruptedException {
         MySqlServer server = MySqlServer.shared();
-        keepsTheRulesAndLeavesTheUsersTablesAlone("mysql", server.jdbcUrl(server.newSchema()), server.username(), server.password());
+        keepsTheRulesAndLeavesTheUsersTablesAlone(
+                "mysql", server.jdbcUrl(server.newSchema()), server.username(), server.password());
     }
 
     @Test
     void onPostgreSql() throws InterruptedException {
         PostgreSqlServer server = PostgreSqlServer.shared();
-        keepsTheRulesAndLeavesTheUsersTablesAlone("postgresql", server.jdbcUrl(server.newDatabase()), server.username(), server.password());
+        keepsTheRulesAndLeavesTheUsersTablesAlone(
+                "postgresql", server.jdbcUrl(server.newDatabase()), server.username(), server.password());
     }
 
-    private static void keepsTheRulesAndLeavesTheUsersTablesAlone(String backend, String url, String user, String password) throws InterruptedException {
+    private static void keepsTheRulesAndLeavesTheUsersTablesAlone(
+            String backend, String url, String user, String password) throws InterruptedException {
         JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url, user, password));
         List<String> tables = List.of("reservation", "reservation_line", "stock_item");
         tables.forEach(table -> jdbc.execute("CREATE TABLE " + table + " AS SELECT 'mine' AS owner"));
 
         try (ConfigurableApplicationContext context = SpringApplication.run(
                 ReservationApplication.class,
-new ReservationCommand().parse("--url", url, "--user", user, "--password", password, "--orders", "10"))) {
+                new ReservationCommand()
+                        .parse("--url", url, "--user", user, "--password", password, "--orders", "10"))) {
             Report report = context.getBean(Demo.class).run();
 
             assertThat(context.getBean(KeyLockManager.class).backendName()).isEqualTo(backend);

@@ -33,8 +33,8 @@ class ReservationCommandTest {
         "--user me, belong to --url",
         "--url redis://127.0.0.1, goes after --address",
         "--backend mysql --address 127.0.0.1, is for Redis",
-"--backend mysql --url jdbc:postgresql://127.0.0.1/shop, begins with jdbc:mysql://",
-"--backend redis --url jdbc:postgresql://127.0.0.1/shop, takes no --url",
+        "--backend mysql --url jdbc:postgresql://127.0.0.1/shop, begins with jdbc:mysql://",
+        "--backend redis --url jdbc:postgresql://127.0.0.1/shop, takes no --url",
         "--customers 5, --customers"
     })
     void saysWhatIsWrongWithAnOption(String line, String reason) {

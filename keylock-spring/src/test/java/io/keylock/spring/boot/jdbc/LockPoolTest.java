@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.pinning.PinnedConnection;
+import io.keylock.spring.boot.settings.Backend;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -220,7 +221,7 @@ class LockPoolTest {
     }
 
     private LockPool choose(String name) {
-        LockPool pool = new LockPool(context.getBeanFactory(), name);
+        LockPool pool = new LockPool(context.getBeanFactory(), Backend.MYSQL, name);
         pool.requireSharedWithTransactions();
         return pool;
     }

@@ -1,7 +1,7 @@
 package io.keylock.benchmarks.duplicates;
 
-import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Load;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.examples.reservation.domain.ReservationRequest;
 import io.keylock.examples.reservation.domain.StockItem;

@@ -41,10 +41,10 @@ public final class MySqlDatabase extends Database {
     @Override
     public String describe() {
         return requireNonNull(admin().queryForObject(
-                "SELECT CONCAT('MySQL ', @@version, ', innodb_flush_log_at_trx_commit=',"
-                        + " @@innodb_flush_log_at_trx_commit, ', innodb_flush_method=', @@innodb_flush_method,"
-                        + " ', innodb_doublewrite=', @@innodb_doublewrite, ', log_bin=', @@log_bin)",
-                String.class));
+                        "SELECT CONCAT('MySQL ', @@version, ', innodb_flush_log_at_trx_commit=',"
+                                + " @@innodb_flush_log_at_trx_commit, ', innodb_flush_method=', @@innodb_flush_method,"
+                                + " ', innodb_doublewrite=', @@innodb_doublewrite, ', log_bin=', @@log_bin)",
+                        String.class));
     }
 
     @Override

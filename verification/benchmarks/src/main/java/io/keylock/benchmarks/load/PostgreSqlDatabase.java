@@ -35,8 +35,8 @@ public final class PostgreSqlDatabase extends Database {
         // Open sessions take a moment to learn of a change.
         admin().execute("SELECT pg_sleep(0.2)");
         return requireNonNull(admin().queryForObject(
-                "SELECT 'PostgreSQL ' || current_setting('server_version') || ', fsync=' || current_setting('fsync')"
-                        + " || ', synchronous_commit=' || current_setting('synchronous_commit')",
-                String.class));
+                        "SELECT 'PostgreSQL ' || current_setting('server_version') || ', fsync=' || current_setting('fsync')"
+                                + " || ', synchronous_commit=' || current_setting('synchronous_commit')",
+                        String.class));
     }
 }

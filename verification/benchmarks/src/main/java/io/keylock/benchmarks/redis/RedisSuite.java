@@ -6,8 +6,8 @@ import static io.keylock.benchmarks.redis.Subject.RLOCK;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 
-import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Latencies;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.load.Rounds;
 import io.keylock.benchmarks.redis.Workload.Body;

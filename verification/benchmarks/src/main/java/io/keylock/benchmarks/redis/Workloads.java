@@ -3,9 +3,9 @@ package io.keylock.benchmarks.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.keylock.benchmarks.load.Counters;
-import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Latencies;
 import io.keylock.benchmarks.load.Load;
+import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.redis.Workload.Body;
 import io.keylock.testkit.server.RedisServer;

@@ -23,7 +23,7 @@ final class HandWrittenInstance implements Instance {
 
     /** The transaction runs on the lock's connection, or on a second one from the same pool. */
     HandWrittenInstance(Product product, DataSource pool, boolean oneConnection) {
-this.product = product;
+        this.product = product;
         this.pool = pool;
         this.oneConnection = oneConnection;
         this.transactions = new TransactionTemplate(new JdbcTransactionManager(pool));

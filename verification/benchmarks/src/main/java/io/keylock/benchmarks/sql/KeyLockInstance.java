@@ -19,8 +19,7 @@ final class KeyLockInstance implements Instance {
 
     KeyLockInstance(Product product, DataSource pool) {
         DataSource dataSource = new PinningDataSource(pool);
-        locks = new DistributedKeyLockManager(
-                product.backend(dataSource));
+        locks = new DistributedKeyLockManager(product.backend(dataSource));
         transactions = new SpringTransactionSection(new JdbcTransactionManager(dataSource));
         jdbc = new JdbcTemplate(dataSource);
     }

@@ -36,7 +36,9 @@ public enum Product {
     }
 
     LockBackend backend(DataSource dataSource) {
-        return this == MYSQL ? MySqlLockBackend.builder(dataSource).build() : PostgreSqlLockBackend.builder(dataSource).build();
+        return this == MYSQL
+                ? MySqlLockBackend.builder(dataSource).build()
+                : PostgreSqlLockBackend.builder(dataSource).build();
     }
 
     /** The script that creates {@code JdbcLockRegistry}'s table. */

@@ -1,22 +1,22 @@
 package io.keylock.benchmarks.sql;
 
+import static io.keylock.benchmarks.report.Target.atLeast;
+import static io.keylock.benchmarks.report.Target.atMost;
 import static io.keylock.benchmarks.sql.Subject.BY_HAND_ONE_CONNECTION;
 import static io.keylock.benchmarks.sql.Subject.JDBC_LOCK_REGISTRY;
 import static io.keylock.benchmarks.sql.Subject.KEYLOCK;
 import static io.keylock.benchmarks.sql.Subject.LOCAL_LOCK;
-import static io.keylock.benchmarks.report.Target.atLeast;
-import static io.keylock.benchmarks.report.Target.atMost;
 
 import io.keylock.benchmarks.load.Database;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.load.Rounds;
-import io.keylock.benchmarks.sql.Workloads.Alone;
-import io.keylock.benchmarks.sql.Workloads.Crowd;
-import io.keylock.benchmarks.sql.Workloads.Waiting;
 import io.keylock.benchmarks.report.Figure;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
 import io.keylock.benchmarks.report.Suite;
+import io.keylock.benchmarks.sql.Workloads.Alone;
+import io.keylock.benchmarks.sql.Workloads.Crowd;
+import io.keylock.benchmarks.sql.Workloads.Waiting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,7 +90,8 @@ public final class SqlSuite implements Suite {
 
     private List<Subject> subjects(Plan plan, String workload) {
         List<Subject> subjects = switch (workload) {
-            case HOT_NO_SYNC, DISTINCT_NO_SYNC -> List.of(KEYLOCK, JDBC_LOCK_REGISTRY, BY_HAND_ONE_CONNECTION, LOCAL_LOCK);
+            case HOT_NO_SYNC, DISTINCT_NO_SYNC ->
+                List.of(KEYLOCK, JDBC_LOCK_REGISTRY, BY_HAND_ONE_CONNECTION, LOCAL_LOCK);
             case HELD ->
                 Stream.of(Subject.values())
                         .filter(subject -> subject != LOCAL_LOCK)
@@ -131,11 +132,11 @@ public final class SqlSuite implements Suite {
                                 turns.stream().mapToLong(Alone::statements).sum();
                         add(UNCONTENDED, subject, CALLS, Rounds.median(turns, Alone::rate));
                         if (statements > 0) {
-add(UNCONTENDED, subject, STATEMENTS, statements / calls.acknowledged());
-}
+                            add(UNCONTENDED, subject, STATEMENTS, statements / calls.acknowledged());
+                        }
                         addFailures(UNCONTENDED, subject, calls);
                     });
-compareWithPeers(UNCONTENDED);
+            compareWithPeers(UNCONTENDED);
             double more = value(UNCONTENDED, KEYLOCK, STATEMENTS) - value(UNCONTENDED, LOCAL_LOCK, STATEMENTS);
             report.judge(UNCONTENDED, "statements more than the transaction alone", more, atMost(2));
         }

@@ -38,7 +38,7 @@ final class Workloads {
     private final Map<Subject, Instance> instances = new EnumMap<>(Subject.class);
 
     Workloads(Product product, Database database) throws SQLException {
-this.product = product;
+        this.product = product;
         this.database = database;
         pool = database.newPool(POOL);
         otherPool = database.newPool(1);
@@ -82,7 +82,8 @@ this.product = product;
             load = Load.once(Counters.KEYS.size(), instance::increment);
             queries = otherQueries();
             if (load.rateOver(time) > 0) {
-                throw new IllegalStateException(subject.label(product) + " ran a call on a key that another instance held");
+                throw new IllegalStateException(
+                        subject.label(product) + " ran a call on a key that another instance held");
             }
             queries.stop();
             released = System.nanoTime();

@@ -41,7 +41,8 @@ class NightlySyncIT {
 
     @Test
     void onlyTheProtectedJobKeepsEveryGoodRowOnAThrowAwayPostgreSql() throws Exception {
-        try (ConfigurableApplicationContext context = Nights.start("--spring.profiles.active=postgresql", "--demo.customers=200")) {
+        try (ConfigurableApplicationContext context =
+                Nights.start("--spring.profiles.active=postgresql", "--demo.customers=200")) {
             assertThat(context.getBean(KeyLockManager.class).backendName()).isEqualTo("postgresql");
             Nights.assertOnlyTheProtectedJobKeepsEveryGoodRow(context);
         }
