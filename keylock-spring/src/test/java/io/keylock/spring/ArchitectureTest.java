@@ -94,8 +94,8 @@ class ArchitectureTest {
             io.keylock.jdbc.session      | io.keylock io.keylock.jdbc.dialect io.keylock.spi io.keylock.jdbc io.keylock.jdbc.pinning io.keylock.jdbc.transaction
             io.keylock.jdbc.bulk         | io.keylock.spi io.keylock.jdbc io.keylock.jdbc.dialect io.keylock.jdbc.transaction
             io.keylock.jdbc.idempotent   | io.keylock io.keylock.spi io.keylock.jdbc io.keylock.jdbc.dialect io.keylock.jdbc.transaction
-            io.keylock.mysql             | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.session
-            io.keylock.postgresql        | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.session
+            io.keylock.mysql             | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.pinning io.keylock.jdbc.session
+            io.keylock.postgresql        | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.pinning io.keylock.jdbc.session
             io.keylock.redis             | io.keylock io.keylock.spi
             io.keylock.spring.weaving |
             io.keylock.spring.expression | io.keylock
@@ -200,7 +200,7 @@ class ArchitectureTest {
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
 
                         KeyLockContract DistributedKeyLockContract HostsCanVanish
-                        MySqlServer PostgreSqlServer RedisServer RedisCluster RedisSentinels FaultProxy
+                        MySqlServer PostgreSqlServer PgBouncer RedisServer RedisCluster RedisSentinels FaultProxy
                         """));
     }
 
