@@ -33,7 +33,7 @@ public final class PostgreSqlLockBackend extends SessionLockBackend {
     }
 
     private PostgreSqlLockBackend(Builder builder) {
-        super(new PostgreSqlLockSql(builder.pooler), builder.settings);
+        super(new PostgreSqlLockSql(builder.pooler != Pooler.NONE, builder.pooler != Pooler.TRANSACTION), builder.settings);
     }
 
     /**

@@ -5,7 +5,6 @@ import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.session.Answer;
 import io.keylock.jdbc.session.Exchange;
 import io.keylock.jdbc.session.LockSql;
-import io.keylock.postgresql.PostgreSqlLockBackend.Pooler;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -16,10 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class PostgreSqlLockSql implements LockSql {
     static final String NAME = "postgresql";
 
-    private final Pooler pooler;
+    private final boolean expectsPooler;
+    private final boolean keepsSession;
 
-    PostgreSqlLockSql(Pooler pooler) {
-        this.pooler = pooler;
+    PostgreSqlLockSql(boolean expectsPooler, boolean keepsSession) {
+        this.expectsPooler = expectsPooler;
+        this.keepsSession = keepsSession;
     }
 
     @Override
@@ -46,7 +47,7 @@ final class PostgreSqlLockSql implements LockSql {
         if (exchange.pin().supervisor() instanceof SoleTransaction transaction) {
             transaction.requireOpen();
         }
-        session(exchange).admit(pooler, lease);
+        session(exchange).admit(expectsPooler, keepsSession, lease);
     }
 
     /** The driver never reconnects. */
@@ -151,7 +152,7 @@ final class PostgreSqlLockSql implements LockSql {
         @Override
         public Answer take(Exchange exchange, long waitMillis) throws SQLException {
             ServerSession session = new ServerSession(exchange);
-            if (pooler != Pooler.TRANSACTION) {
+            if (keepsSession) {
                 return session.ask(() -> takeAndKeep(session, waitMillis));
             }
             return session.bounded(() -> {

@@ -4,7 +4,6 @@ import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.dialect.PostgreSqlSession;
 import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.session.Exchange;
-import io.keylock.postgresql.PostgreSqlLockBackend.Pooler;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -75,7 +74,7 @@ final class ServerSession {
     }
 
     /** Throws unless the session may take another lock. It costs a statement only the first time, and for many locks. */
-    void admit(Pooler pooler, Duration lease) throws SQLException {
+    void admit(boolean expectsPooler, boolean keepsSession, Duration lease) throws SQLException {
         if (isAborted()) {
             throw new SQLException(
                     "An earlier statement has aborted the caller's transaction. Roll it back before taking a key.",
@@ -84,14 +83,14 @@ final class ServerSession {
         if (!known.onPrimary) {
             learn();
         }
-        if (known.pooled && pooler == Pooler.NONE) {
+        if (known.pooled && !expectsPooler) {
             throw new KeyLockSetupException(
                     "The pool's connections lead to a pooler, such as PgBouncer. If that gives each transaction another"
                             + " session, two callers would hold one key. Its mode cannot be told from here.",
                     "Name its mode: keylock.postgresql.pooler=transaction, where a key covers one transaction, or session."
                             + " Or connect to the server directly.");
         }
-        if (pooler != Pooler.TRANSACTION && !lease.isZero()) {
+        if (keepsSession && !lease.isZero()) {
             if (known.lease.isZero() || lease.compareTo(known.lease) < 0) {
                 known.lease = lease;
                 known.keepAlivesSettled = false;
