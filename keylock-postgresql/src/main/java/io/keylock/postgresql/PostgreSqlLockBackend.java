@@ -33,7 +33,9 @@ public final class PostgreSqlLockBackend extends SessionLockBackend {
     }
 
     private PostgreSqlLockBackend(Builder builder) {
-        super(new PostgreSqlLockSql(builder.pooler != Pooler.NONE, builder.pooler != Pooler.TRANSACTION), builder.settings);
+        super(
+                new PostgreSqlLockSql(builder.pooler != Pooler.NONE, builder.pooler != Pooler.TRANSACTION),
+                builder.settings);
     }
 
     /**
