@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class PostgreSqlLockSql implements LockSql {
     static final String NAME = "postgresql";
 
-    private final boolean expectsPooler;
-    private final boolean keepsSession;
+    private final boolean poolerIsNamed;
+    private final boolean forOneTransaction;
 
-    PostgreSqlLockSql(boolean expectsPooler, boolean keepsSession) {
-        this.expectsPooler = expectsPooler;
-        this.keepsSession = keepsSession;
+    PostgreSqlLockSql(boolean poolerIsNamed, boolean forOneTransaction) {
+        this.poolerIsNamed = poolerIsNamed;
+        this.forOneTransaction = forOneTransaction;
     }
 
     @Override
@@ -47,7 +47,8 @@ final class PostgreSqlLockSql implements LockSql {
         if (exchange.pin().supervisor() instanceof SoleTransaction transaction) {
             transaction.requireOpen();
         }
-        session(exchange).admit(expectsPooler, keepsSession, lease);
+        // Behind a transaction pooler, keep-alives would be set for other clients.
+        session(exchange).admit(poolerIsNamed, forOneTransaction ? Duration.ZERO : lease);
     }
 
     /** The driver never reconnects. */
@@ -152,7 +153,7 @@ final class PostgreSqlLockSql implements LockSql {
         @Override
         public Answer take(Exchange exchange, long waitMillis) throws SQLException {
             ServerSession session = new ServerSession(exchange);
-            if (keepsSession) {
+            if (!forOneTransaction) {
                 return session.ask(() -> takeAndKeep(session, waitMillis));
             }
             return session.bounded(() -> {

@@ -74,7 +74,7 @@ final class ServerSession {
     }
 
     /** Throws unless the session may take another lock. It costs a statement only the first time, and for many locks. */
-    void admit(boolean expectsPooler, boolean keepsSession, Duration lease) throws SQLException {
+    void admit(boolean poolerIsNamed, Duration lease) throws SQLException {
         if (isAborted()) {
             throw new SQLException(
                     "An earlier statement has aborted the caller's transaction. Roll it back before taking a key.",
@@ -83,14 +83,14 @@ final class ServerSession {
         if (!known.onPrimary) {
             learn();
         }
-        if (known.pooled && !expectsPooler) {
+        if (known.pooled && !poolerIsNamed) {
             throw new KeyLockSetupException(
                     "The pool's connections lead to a pooler, such as PgBouncer. If that gives each transaction another"
                             + " session, two callers would hold one key. Its mode cannot be told from here.",
                     "Name its mode: keylock.postgresql.pooler=transaction, where a key covers one transaction, or session."
                             + " Or connect to the server directly.");
         }
-        if (keepsSession && !lease.isZero()) {
+        if (!lease.isZero()) {
             if (known.lease.isZero() || lease.compareTo(known.lease) < 0) {
                 known.lease = lease;
                 known.keepAlivesSettled = false;
