@@ -1,7 +1,9 @@
 package io.keylock.postgresql;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The locks that KeyLock has on one session, and how many more it may take before it must count the server's. A session
@@ -9,17 +11,34 @@ import java.util.Map;
  */
 final class HeldLocks {
     private final Map<Long, Integer> times = new HashMap<>();
+
+    /** Released, but the transaction has them until it ends. */
+    private final Set<Long> lingering = new HashSet<>();
+
     private int allowed;
 
     synchronized void add(long number) {
+        lingering.remove(number);
         times.merge(number, 1, Integer::sum);
     }
 
     synchronized void remove(long number) {
-        if (times.computeIfPresent(number, (lock, count) -> count == 1 ? null : count - 1) == null) {
+        if (dropsLast(number)) {
             // Room that was seen earlier may be another session's by now.
             allowed = Math.max(0, allowed - 1);
         }
+    }
+
+    /** As {@link #remove}, for a lock that goes on taking room. */
+    synchronized void leaveToTransaction(long number) {
+        if (dropsLast(number)) {
+            lingering.add(number);
+        }
+    }
+
+    synchronized void transactionEnded() {
+        allowed = Math.max(0, allowed - lingering.size());
+        lingering.clear();
     }
 
     synchronized boolean contains(long number) {
@@ -28,10 +47,18 @@ final class HeldLocks {
 
     /** The first step needs no allowance. */
     synchronized int room(int step) {
-        return Math.max(0, Math.max(step, allowed) - times.size());
+        return Math.max(0, Math.max(step, allowed) - size());
     }
 
     synchronized void allow(int step) {
-        allowed = times.size() + step;
+        allowed = size() + step;
+    }
+
+    private int size() {
+        return times.size() + lingering.size();
+    }
+
+    private boolean dropsLast(long number) {
+        return times.computeIfPresent(number, (lock, count) -> count == 1 ? null : count - 1) == null;
     }
 }

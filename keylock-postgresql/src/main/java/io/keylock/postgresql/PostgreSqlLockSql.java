@@ -96,10 +96,13 @@ final class PostgreSqlLockSql implements LockSql {
     public Answer release(Exchange exchange, List<Statements> keys) throws SQLException {
         ServerSession session = session(exchange);
         List<AdvisoryLock> locks = locksOf(keys);
-        locks.forEach(lock -> session.held().remove(lock.number()));
         if (exchange.pin().supervisor() instanceof SoleTransaction transaction) {
-            return all(keys, transaction.release(session, locks.size()));
+            locks.forEach(lock -> session.held().leaveToTransaction(lock.number()));
+            boolean stood = transaction.release(session, locks.size());
+            session.forgetEndedLocks();
+            return all(keys, stood);
         }
+        locks.forEach(lock -> session.held().remove(lock.number()));
         session.settleKeepAlives();
         return Answer.of(session.ask(() -> AdvisoryLock.release(session, locks)));
     }

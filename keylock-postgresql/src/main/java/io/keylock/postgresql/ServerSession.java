@@ -113,12 +113,19 @@ final class ServerSession {
      * connection. A session takes half of that unasked, and counts the locks of all sessions before each further half.
      */
     int room() throws SQLException {
+        forgetEndedLocks();
         if (known.held.room(known.step) == 0
-                && Long.parseLong(ask(() -> apart("SELECT count(*) FROM pg_locks WHERE NOT fastpath")))
+                && Long.parseLong(ask(() -> apart("SELECT count(*)" + PostgreSqlSession.LOCK_TABLE)))
                         < known.mostLocks) {
             known.held.allow(known.step);
         }
         return known.held.room(known.step);
+    }
+
+    void forgetEndedLocks() {
+        if (isIdle()) {
+            known.held.transactionEnded();
+        }
     }
 
     /** Sets them for good, if they have so far been set only inside transactions. */

@@ -9,6 +9,7 @@ import io.keylock.DistributedKeyLockManager;
 import io.keylock.EarlierReads;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSettings;
+import io.keylock.jdbc.KeyLockTransactionListener;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.transaction.GuardName;
 import io.keylock.postgresql.PostgreSqlLockBackend.Pooler;
@@ -33,6 +34,7 @@ import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A counter, an outside observer, and the check that no lock or connection is left behind. */
@@ -70,13 +72,13 @@ abstract class Scenario {
             locks = new DistributedKeyLockManager(
                     backend,
                     KeyLockSettings.builder().earlierReads(EarlierReads.ALLOW).build());
-            transactions = new TransactionTemplate(new JdbcTransactionManager(dataSource));
+            transactions = new TransactionTemplate(followed(new JdbcTransactionManager(dataSource)));
             applications.add(this);
         }
 
         void useJpa() {
             factory = entityManagerFactory(dataSource);
-            transactions.setTransactionManager(new JpaTransactionManager(factory));
+            transactions.setTransactionManager(followed(new JpaTransactionManager(factory)));
         }
 
         void inTransaction(Runnable work) {
@@ -181,8 +183,20 @@ abstract class Scenario {
                 "select count(*) from pg_locks where locktype = 'advisory' and granted = ?", int.class, granted);
     }
 
+    int mostLocks() {
+        return observer.queryForObject(
+                "select current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int * 3 / 4",
+                int.class);
+    }
+
     int committed() {
         return observer.queryForObject("select amount from counter", int.class);
+    }
+
+    /** As under Boot. Without the listener a commit guard is taken too, which could hide a fault of the lock. */
+    private static PlatformTransactionManager followed(PlatformTransactionManager manager) {
+        KeyLockTransactionListener.addTo(manager);
+        return manager;
     }
 
     static AdvisoryLock lockOf(String key) {

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** Where PostgreSQL's sessions, transactions and lock table could spoil a lock, or a lock them. */
 class SessionIT extends Scenario {
@@ -181,6 +182,28 @@ class SessionIT extends Scenario {
         assertThat(locks(true)).isOne();
     }
 
+    /** Its manager has no listener, so KeyLock cannot tell that it commits on the lock's connection, and guards it. */
+    @Test
+    void aTransactionThatOutlivesItsLockKeepsTheNextHolderOut() {
+        Application application = application();
+        application.transactions.setTransactionManager(new JdbcTransactionManager(application.dataSource));
+        Application rival = application();
+
+        assertThatThrownBy(() -> application.inTransaction(() -> application.locks.run(KEY, () -> {
+                    application.increment();
+                    application.jdbc.execute("select pg_advisory_unlock_all()");
+                    assertThat(threads.submit(() -> rival.locks
+                                    .acquire(KEY, Duration.ofMillis(200))
+                                    .close()))
+                            .failsWithin(LONG)
+                            .withThrowableThat()
+                            .withMessageContaining("commit guard");
+                })))
+                .isInstanceOf(KeyLockLostException.class);
+
+        assertThat(committed()).isZero();
+    }
+
     @Test
     void keepAlivesOutlastARollback() {
         Application application = application();
@@ -287,9 +310,7 @@ class SessionIT extends Scenario {
     @Test
     void theLocksOfAllSessionsCountTowardsTheServersTable() {
         Application application = application();
-        int most = observer.queryForObject(
-                "select current_setting('max_locks_per_transaction')::int * current_setting('max_connections')::int * 3 / 4",
-                int.class);
+        int most = mostLocks();
         observer.execute("select count(pg_advisory_lock(k)) from generate_series(1, " + (most - 150) + ") k");
 
         application.locks.acquireAll(keys(100), LONG).close();
@@ -299,6 +320,26 @@ class SessionIT extends Scenario {
 
         assertThat(locks(true)).isEqualTo(most - 150);
         application.locks.acquire(KEY, LONG).close();
+    }
+
+    /** They have a table of their own. */
+    @Test
+    void predicateLocksDoNotCount() {
+        Application application = application();
+        observer.execute(
+                "create table wide with (fillfactor = 10) as select repeat('x', 900) from generate_series(1, 30)");
+        observer.execute("select count(pg_advisory_lock(k)) from generate_series(1, " + (mostLocks() - 50) + ") k");
+        observer.execute(
+                "begin isolation level serializable; set local enable_seqscan = off;"
+                        + " select * from wide where ctid = any (array(select format('(%s,1)', p)::tid from generate_series(0, 29) p))");
+        try {
+            assertThat(observer.queryForObject("select count(*) from pg_locks where mode = 'SIReadLock'", int.class))
+                    .isGreaterThanOrEqualTo(30);
+
+            application.locks.acquireAll(keys(40), LONG).close();
+        } finally {
+            observer.execute("rollback");
+        }
     }
 
     private static List<String> keys(int count) {

@@ -74,7 +74,8 @@ class TransactionPoolerIT extends Scenario {
         assertThatThrownBy(() -> application.locks.acquire(OTHER_KEY, LONG)).hasStackTraceContaining("has ended");
         assertThatThrownBy(() -> application.locks.ensureHeld(KEY)).isInstanceOf(KeyLockLostException.class);
 
-        assertThatThrownBy(lock::close).isInstanceOf(KeyLockLostException.class);
+        // A loss does not fail a call whose transaction has committed.
+        lock.close();
         assertThat(committed()).isOne();
     }
 
@@ -95,6 +96,21 @@ class TransactionPoolerIT extends Scenario {
                 .hasStackTraceContaining("earlier savepoint");
 
         assertThat(committed()).isZero();
+    }
+
+    @Test
+    void releasedKeysCountTowardsTheServersTableUntilTheTransactionEnds() {
+        Application application = application();
+        observer.execute("select count(pg_advisory_lock(k)) from generate_series(1, " + (mostLocks() - 20) + ") k");
+
+        assertThatThrownBy(() -> application.locks.run(KEY, () -> {
+                    for (int i = 0; i < 100; i++) {
+                        application.locks.run("item:" + i, () -> {});
+                    }
+                }))
+                .hasStackTraceContaining("max_locks_per_transaction");
+
+        application.locks.acquire(KEY, LONG).close();
     }
 
     @Test

@@ -111,8 +111,7 @@ final class PostgreSqlGuards implements TransactionLocks {
         try (Statement statement = Dialect.plainStatement(connection);
                 ResultSet row =
                         statement.executeQuery("SELECT count(*), current_setting('max_locks_per_transaction')::bigint"
-                                + " * current_setting('max_connections')::bigint / 2 FROM pg_locks"
-                                + " WHERE NOT fastpath AND mode <> 'SIReadLock'")) {
+                                + " * current_setting('max_connections')::bigint / 2" + PostgreSqlSession.LOCK_TABLE)) {
             row.next();
             if (row.getLong(1) + wanted > row.getLong(2)) {
                 throw new SQLException(

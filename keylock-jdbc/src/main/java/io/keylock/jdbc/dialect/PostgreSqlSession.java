@@ -6,6 +6,9 @@ import java.time.Duration;
 
 /** What locks and commit guards both need of a session on PostgreSQL. Nothing here sends a statement. */
 public final class PostgreSqlSession {
+    /** A FROM clause for what takes room in the server's lock table. Predicate locks have a table of their own. */
+    public static final String LOCK_TABLE = " FROM pg_locks WHERE NOT fastpath AND mode <> 'SIReadLock'";
+
     private static final String DRIVER = "org.postgresql.core.BaseConnection";
     private static final Driver STATE = new Driver(DRIVER, "getTransactionState");
     private static final Driver PID = new Driver(DRIVER, "getBackendPID");
