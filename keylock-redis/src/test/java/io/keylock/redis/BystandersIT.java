@@ -37,10 +37,11 @@ class BystandersIT extends RedisScenario {
             Request request = Request.of("other:" + call, Duration.ZERO);
             assertThatThrownBy(() -> backend.acquire(request)).hasMessageContaining("maxmemory");
         }
+        assertThat(scriptsRun() - before).isEqualTo(50);
+        // Not counted: if the second refusal has not arrived with the first, its request is withdrawn.
         assertThat(backend.acquireFree(List.of(Request.of("other:1", LONG), Request.of("other:2", LONG))))
                 .isEmpty();
 
-        assertThat(scriptsRun() - before).isEqualTo(52);
         assertThat(grant.confirm()).isTrue();
         server.command("CLIENT", "PAUSE", "700");
         assertThat(grant.release()).isTrue();
