@@ -74,6 +74,16 @@ public interface LockBackend extends AutoCloseable {
         return stood;
     }
 
+    /**
+     * Its store for work that runs once a period, or null if it has none. It is asked for at start-up, and only if such work is
+     * declared, so it may connect to find what would fail the first run.
+     *
+     * @throws io.keylock.KeyLockSetupException if the store is not set up
+     */
+    default @Nullable Intervals intervals() {
+        return null;
+    }
+
     /** How many keys one thread may hold or keep at once. A database slows down with the locks of one session. */
     default int mostKeysPerThread() {
         return 10_000;
