@@ -1,5 +1,6 @@
 package io.keylock.mysql;
 
+import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.dialect.MySqlLiveness;
@@ -110,6 +111,11 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
         return locks.stream()
                 .map(lock -> test.apply(((NamedLock) lock).name()))
                 .collect(Collectors.joining(", ", "SELECT CONCAT(", ") AS stood, NULL" + LAST_COLUMNS));
+    }
+
+    @Override
+    public IntervalSql intervals() {
+        return new MySqlIntervalSql();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.keylock.postgresql;
 
+import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.session.Answer;
@@ -105,6 +106,11 @@ final class PostgreSqlLockSql implements LockSql {
         locks.forEach(lock -> session.held().remove(lock.number()));
         session.settleKeepAlives();
         return Answer.of(session.ask(() -> AdvisoryLock.release(session, locks)));
+    }
+
+    @Override
+    public IntervalSql intervals() {
+        return new PostgreSqlIntervalSql();
     }
 
     @Override

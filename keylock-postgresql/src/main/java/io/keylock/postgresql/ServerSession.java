@@ -20,6 +20,9 @@ final class ServerSession {
             + " COALESCE((SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()), true),"
             + " current_setting('max_locks_per_transaction'), current_setting('max_connections'))";
 
+    /** For a transaction of KeyLock's own. At a stricter level, work on different keys could fail to serialize. */
+    static final String OWN_MODE = "ISOLATION LEVEL READ COMMITTED, READ WRITE";
+
     private static final Map<BaseConnection, Known> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** What is known of a connection. Whoever has borrowed that may use it. */
@@ -160,10 +163,19 @@ final class ServerSession {
         return rolledBack(true, statements, parameters);
     }
 
+    /** Runs a query as a transaction of its own, while the session has none. */
+    String committed(String query, Object... parameters) throws SQLException {
+        return undoneIfFailed(false, "BEGIN " + OWN_MODE + "; " + query + "; COMMIT", "ROLLBACK", parameters);
+    }
+
     private String rolledBack(boolean waits, String statements, Object[] parameters) throws SQLException {
         boolean own = isIdle() && driver.getAutoCommit();
         String end = own ? "ROLLBACK" : "ROLLBACK TO SAVEPOINT keylock; RELEASE SAVEPOINT keylock";
         String sql = (own ? "BEGIN; " : "SAVEPOINT keylock; ") + statements + "; " + end;
+        return undoneIfFailed(waits, sql, end, parameters);
+    }
+
+    private String undoneIfFailed(boolean waits, String sql, String end, Object[] parameters) throws SQLException {
         try {
             return waits ? exchange.awaitValue(sql, parameters) : exchange.value(sql, parameters);
         } catch (SQLException failure) {

@@ -119,6 +119,26 @@ final class SoleTransaction implements Supervisor {
         return !ended && !lost;
     }
 
+    /** Whether it has nothing in it but the keys. */
+    boolean isUnused() {
+        return isOpen() && !used;
+    }
+
+    /** Commits a query while it {@linkplain #isUnused is unused}, and begins anew as it was. The keys are held throughout. */
+    String commitBefore(Exchange exchange, String query, Object[] parameters) throws SQLException {
+        try {
+            String mode = exchange.value("SELECT concat(current_setting('transaction_isolation'), ', READ ',"
+                    + " CASE current_setting('transaction_read_only') WHEN 'on' THEN 'ONLY' ELSE 'WRITE' END)");
+            renew(exchange, "SET TRANSACTION " + ServerSession.OWN_MODE + "; ");
+            String value = exchange.value(query, parameters);
+            renew(exchange, "SET TRANSACTION ISOLATION LEVEL " + mode + "; ");
+            return value;
+        } catch (SQLException | RuntimeException failure) {
+            pin.discard();
+            throw failure;
+        }
+    }
+
     void requireOpen() throws SQLException {
         if (!isOpen()) {
             throw refusal(lost ? "a rollback to an earlier savepoint has freed it" : "that has ended");

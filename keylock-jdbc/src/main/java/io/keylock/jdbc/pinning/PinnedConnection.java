@@ -1,5 +1,6 @@
 package io.keylock.jdbc.pinning;
 
+import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.transaction.FollowedTransaction;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.sql.Connection;
@@ -12,9 +13,11 @@ public final class PinnedConnection implements AutoCloseable {
     private final LongSupplier queueMark;
     private final Runnable beforeUnpin;
     private final BorrowedConnection borrowed;
+    private final Silence.Work<PinnedConnection> another;
     private boolean closed;
 
-    PinnedConnection(BorrowedConnection borrowed, LongSupplier queueMark, Runnable beforeUnpin) {
+    PinnedConnection(BorrowedConnection borrowed, LongSupplier queueMark, Runnable beforeUnpin, Silence.Work<PinnedConnection> another) {
+        this.another = another;
         this.queueMark = queueMark;
         this.beforeUnpin = beforeUnpin;
         this.borrowed = borrowed;
@@ -38,6 +41,16 @@ public final class PinnedConnection implements AutoCloseable {
     /** Whether the transaction is known to commit on this connection. */
     public boolean carries(Transaction transaction) {
         return transaction instanceof FollowedTransaction followed && Handle.behind(followed.connection()) == borrowed;
+    }
+
+    /** Whether the application has it too. */
+    public boolean isLent() {
+        return borrowed.isLent();
+    }
+
+    /** Borrows another connection of the pool, which is lent to nobody. This pin may be closed. */
+    public PinnedConnection another() throws SQLException {
+        return another.run();
     }
 
     /** Whether a result is streaming on the connection, which takes no statement until that has ended. */

@@ -59,7 +59,13 @@ public final class PoolPins {
             own.add(borrowed);
         }
         BorrowedConnection pinnedOne = borrowed;
-        return new PinnedConnection(pinnedOne, this::queueMark, () -> forgetIfLastPin(pinnedOne));
+        return new PinnedConnection(pinnedOne, this::queueMark, () -> forgetIfLastPin(pinnedOne), this::pinApart);
+    }
+
+    private PinnedConnection pinApart() throws SQLException {
+        BorrowedConnection borrowed = borrow();
+        borrowed.pin();
+        return new PinnedConnection(borrowed, this::queueMark, () -> {}, this::pinApart);
     }
 
     /** Whether {@link #pin()} would find a connection without borrowing one. */

@@ -75,9 +75,7 @@ public final class Exchange {
     private String value(boolean waits, String sql, Object[] parameters) throws SQLException {
         try (PreparedStatement statement = pin.connection().prepareStatement(sql)) {
             statement.setFetchSize(0);
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setObject(i + 1, parameters[i]);
-            }
+            bind(statement, parameters);
             running = waits ? statement : null;
             String value = null;
             for (boolean rows = statement.execute();
@@ -91,6 +89,20 @@ public final class Exchange {
             return value == null ? "" : value;
         } finally {
             running = null;
+        }
+    }
+
+    /** As {@link #value}, for one statement that counts rows. */
+    public int update(String sql, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = pin.connection().prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.executeUpdate();
+        }
+    }
+
+    private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
         }
     }
 

@@ -48,6 +48,9 @@ public interface LockSql {
     /** As {@link #areHeld} for this session, and gives the locks back. */
     Answer release(Exchange exchange, List<Statements> locks) throws SQLException;
 
+    /** Its part in the table for work that runs once a period. */
+    IntervalSql intervals();
+
     /** Whether the server found a cycle of such locks. */
     boolean isDeadlock(SQLException failure);
 

@@ -1,5 +1,6 @@
 package io.keylock.jdbc.session;
 
+import io.keylock.spi.Intervals;
 import static java.util.Objects.requireNonNull;
 
 import io.keylock.KeyLockSetupException;
@@ -27,7 +28,15 @@ public abstract class SessionLockBackend implements LockBackend {
     private final WaitingRoom room;
     private final SessionLocks together;
     private final Duration lease;
+    private final IntervalTable intervals;
+    private volatile MissingTable missingTable = script -> {};
     private volatile boolean singleSession;
+
+    /** What is tried before a missing table is reported. */
+    public interface MissingTable {
+        /** May create it, for which there is a script at that place on the class path. */
+        void create(String script) throws SQLException;
+    }
 
     /** Creates one, without connecting. */
     protected SessionLockBackend(LockSql sql, Settings settings) {
@@ -37,6 +46,7 @@ public abstract class SessionLockBackend implements LockBackend {
         this.together = new SessionLocks(dataSource, sql);
         this.lease = settings.lease;
         this.room = new WaitingRoom(settings.waitingConnections);
+        this.intervals = new IntervalTable(dataSource, sql, this::namespaceOf);
     }
 
     /**
@@ -98,6 +108,17 @@ public abstract class SessionLockBackend implements LockBackend {
     @Override
     public List<Boolean> releaseAll(List<Grant> grants) throws SQLException {
         return together.release(grants.stream().map(SessionLock.class::cast).toList());
+    }
+
+    @Override
+    public Intervals intervals() {
+        intervals.require(missingTable);
+        return intervals;
+    }
+
+    /** For KeyLock's Boot configuration: sets what {@link #intervals()} tries if its table is missing. */
+    public void whenIntervalTableIsMissing(MissingTable remedy) {
+        missingTable = remedy;
     }
 
     @Override

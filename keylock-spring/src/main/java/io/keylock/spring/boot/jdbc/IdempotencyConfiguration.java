@@ -3,7 +3,6 @@ package io.keylock.spring.boot.jdbc;
 import io.keylock.jdbc.dialect.Claims;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.idempotent.IdempotentSection;
-import io.keylock.spring.boot.jdbc.IdempotencyProperties.Initialization;
 import io.keylock.spring.boot.settings.KeyLockProperties;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +16,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.datasource.init.ScriptUtils;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Provides an {@link IdempotentSection} where the application has one database and one transaction manager. */
@@ -38,8 +36,8 @@ public final class IdempotencyConfiguration {
             KeyLockProperties common,
             IdempotencyProperties properties)
             throws SQLException {
-        if (properties.initializeSchema() != Initialization.NEVER) {
-            createTable(dataSource, properties.initializeSchema() == Initialization.ALWAYS);
+        if (properties.initializeSchema() != SchemaInitialization.NEVER) {
+            createTable(dataSource, properties.initializeSchema());
         }
         return IdempotentSection.builder(dataSource, transactionManager)
                 .waitTimeout(common.waitTimeout())
@@ -52,14 +50,12 @@ public final class IdempotencyConfiguration {
         return new ClaimPurging(section::getObject, properties.retention());
     }
 
-    private static void createTable(DataSource dataSource, boolean always) throws SQLException {
+    private static void createTable(DataSource dataSource, SchemaInitialization when) throws SQLException {
         try (Connection connection = dataSource.getConnection()) {
-            String url = String.valueOf(connection.getMetaData().getURL());
             Claims claims = Dialects.of(connection).claims();
             // A database without claims is refused by the section, which names it.
-            if (claims != null && (always || url.contains(":h2:mem:"))) {
-                ScriptUtils.executeSqlScript(
-                        connection, new ClassPathResource(claims.script(), IdempotentSection.class));
+            if (claims != null) {
+                when.apply(connection, new ClassPathResource(claims.script(), IdempotentSection.class));
             }
         }
     }

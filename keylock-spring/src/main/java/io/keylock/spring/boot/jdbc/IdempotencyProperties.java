@@ -19,15 +19,9 @@ import org.springframework.util.unit.DataSize;
  */
 @ConfigurationProperties("keylock.idempotency")
 record IdempotencyProperties(
-        @DefaultValue("embedded") Initialization initializeSchema,
+        @DefaultValue("embedded") SchemaInitialization initializeSchema,
         @DefaultValue("64KB") DataSize maxResultSize,
         @DurationUnit(ChronoUnit.DAYS) @Nullable Duration retention) {
-
-    enum Initialization {
-        EMBEDDED,
-        ALWAYS,
-        NEVER
-    }
 
     IdempotencyProperties {
         if (maxResultSize.isNegative() || maxResultSize.toMegabytes() >= 16) {

@@ -1,7 +1,7 @@
 package io.keylock.spring.boot.jdbc;
 
 import io.keylock.postgresql.PostgreSqlLockBackend;
-import io.keylock.spi.LockBackend;
+import io.keylock.jdbc.session.SessionLockBackend;
 import io.keylock.spring.boot.settings.Backend;
 import io.keylock.spring.boot.settings.KeyLockProperties;
 import java.sql.SQLException;
@@ -25,7 +25,7 @@ final class PostgreSqlSetup extends SqlSetup {
     }
 
     @Override
-    LockBackend backend() {
+    SessionLockBackend backend() {
         return backend;
     }
 

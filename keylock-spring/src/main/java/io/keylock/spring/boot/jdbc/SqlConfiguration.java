@@ -1,5 +1,9 @@
 package io.keylock.spring.boot.jdbc;
 
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSettings;
@@ -14,6 +18,7 @@ import org.springframework.context.annotation.Fallback;
 
 /** The beans of the backends that lock in a database. It is loaded without their modules too, so it names no class of theirs. */
 @ConditionalOnBackend({Backend.MYSQL, Backend.POSTGRESQL})
+@EnableConfigurationProperties(IntervalProperties.class)
 public final class SqlConfiguration {
     public static final String MYSQL_SETUP = MySqlSetup.BEAN_NAME;
 
@@ -46,10 +51,19 @@ public final class SqlConfiguration {
         return new PostgreSqlSetup(beans, properties.postgresql());
     }
 
+    /** Asked for only when the table is missing, which makes Flyway and Liquibase run first. The manager does not wait for them. */
+    @Bean
+    @Lazy
+    @DependsOnDatabaseInitialization
+    IntervalSchema keyLockIntervalSchema(IntervalProperties properties) {
+        return new IntervalSchema(properties.initializeSchema());
+    }
+
     @Bean
     @Fallback
     @ConditionalOnMissingBean
-    KeyLockManager keyLockManager(SqlSetup setup, KeyLockSettings settings) {
+    KeyLockManager keyLockManager(SqlSetup setup, KeyLockSettings settings, ObjectProvider<IntervalSchema> schema) {
+        setup.createIntervalTableWith(schema::getObject);
         return new DistributedKeyLockManager(setup.backend(), settings);
     }
 }

@@ -1,7 +1,8 @@
 package io.keylock.spring.boot.jdbc;
 
+import java.util.function.Supplier;
 import io.keylock.KeyLockSetupException;
-import io.keylock.spi.LockBackend;
+import io.keylock.jdbc.session.SessionLockBackend;
 import io.keylock.spring.boot.settings.Backend;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -21,7 +22,11 @@ abstract class SqlSetup implements SmartInitializingSingleton {
         beans.registerDependentBean(pool.beanName(), beanName);
     }
 
-    abstract LockBackend backend();
+    abstract SessionLockBackend backend();
+
+    final void createIntervalTableWith(Supplier<IntervalSchema> schema) {
+        backend().whenIntervalTableIsMissing(script -> schema.get().create(dataSource(), script));
+    }
 
     abstract void verify() throws SQLException;
 
