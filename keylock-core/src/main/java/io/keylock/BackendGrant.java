@@ -2,6 +2,7 @@ package io.keylock;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
@@ -59,6 +60,9 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     /** Written before the state becomes GRANTED. */
     private @Nullable Grant grant;
 
+    /** Such a hold neither inherits a grant nor passes one on, since that has the other hold's lease. */
+ private @Nullable Duration longestLease;
+
     private boolean committed;
     private boolean givenBack;
     private boolean lossReported;
@@ -103,8 +107,11 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     LockRequest startAsking(Deadline deadline) {
         state = State.ASKING;
         users.addUser();
-        return new BackendRequest(hold, deadline, locks, health, this);
+        return new BackendRequest(hold, deadline, locks, health, this, longestLease);
     }
+
+@Override
+public void limitLease(Duration longest) { longestLease = longest; }
 
     void expectAnswer() {
         health.expectAnswer();
@@ -297,7 +304,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     /** One that has asked may have a place in the server's line, and must come back for that. */
     private boolean inherit(Grant next) {
-        if (state != State.QUEUED) {
+        if (state != State.QUEUED || longestLease != null) {
             return false;
         }
         grant = next;
@@ -307,7 +314,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     /** False if the key is still this hold's to release. */
     private boolean handOver() {
-        Grant next = isLost() || !locks.isAwaited(hold.key) ? null : passOn();
+        Grant next = isLost() || longestLease != null || !locks.isAwaited(hold.key) ? null : passOn();
         if (next == null) {
             return false;
         }

@@ -1,5 +1,7 @@
 package io.keylock;
 
+import org.jspecify.annotations.Nullable;
+import io.keylock.spi.Intervals;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
@@ -22,6 +24,8 @@ final class BackendGrants implements Grants, BackendGrant.Users {
     private final AtomicInteger users = new AtomicInteger();
 
     private final AtomicBoolean backendClosed = new AtomicBoolean();
+
+ private volatile @Nullable Intervals intervals;
 
     BackendGrants(LockBackend backend, LocalLocks locks, Failures failures) {
         this.backend = backend;
@@ -52,6 +56,21 @@ final class BackendGrants implements Grants, BackendGrant.Users {
     @Override
     public OfHold of(Hold hold) {
         return new BackendGrant(hold, backend, this, locks, failures);
+    }
+
+    @Override
+    public Intervals intervals() {
+        Intervals store = intervals;
+        if (store == null) {
+            store = backend.intervals();
+            if (store == null) {
+                throw new KeyLockSetupException(
+                        "The " + name() + " backend does not store when work last ran, which oncePer needs.",
+                        "Implement LockBackend.intervals(), or use another backend.");
+            }
+            intervals = store;
+        }
+        return store;
     }
 
     @Override

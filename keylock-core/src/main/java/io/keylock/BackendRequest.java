@@ -1,5 +1,6 @@
 package io.keylock;
 
+import org.jspecify.annotations.Nullable;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
@@ -8,7 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** What a backend sees of a pending hold. */
-record BackendRequest(Hold hold, Deadline deadline, LocalLocks locks, BackendHealth health, Place place)
+record BackendRequest(Hold hold, Deadline deadline, LocalLocks locks, BackendHealth health, Place place, @Nullable Duration longestLease)
         implements LockRequest {
 
     /** The hold's place in the table. */

@@ -218,6 +218,10 @@ final class Engine {
 
     private @Nullable Hold enterAnew(Hold hold, KeyRequest request) {
         HoldParts parts = partsOf(hold);
+        Period period = request.spec().period();
+        if (period != null) {
+            parts.grant.limitLease(period.longestLease());
+        }
         ReportedRequest report =
                 shared.listeners().isEmpty() ? null : new ReportedRequest(shared.listeners(), grants.name(), hold.key);
         boolean taken;
@@ -288,7 +292,7 @@ final class Engine {
         return true;
     }
 
-    private void refuseIfStopped(Hold hold, Deadline deadline) {
+    void refuseIfStopped(Hold hold, Deadline deadline) {
         if (locks.stops(hold)) {
             throw failures.closed(hold.key);
         }

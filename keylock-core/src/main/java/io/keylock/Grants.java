@@ -1,5 +1,6 @@
 package io.keylock;
 
+import io.keylock.spi.Intervals;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks.Outcome;
@@ -22,6 +23,9 @@ interface Grants {
     boolean areImplied();
 
     OfHold of(Hold hold);
+
+    /** Throws {@link KeyLockSetupException} if there is no such store. */
+    Intervals intervals();
 
     /** How many a thread may have. */
     default int limit() {
@@ -49,6 +53,9 @@ interface Grants {
     interface OfHold extends Standing {
         /** Gets the grant for a hold that is in the table. Without one, the hold leaves the table. */
         boolean take(Deadline deadline);
+
+        /** Before {@link #take}: the key should be free this soon after its holder has died. */
+ default void limitLease(Duration longest) {}
 
         /** For a hold that got no key: throws if that is not because the key is busy. */
         default void refuseIfSilent(Outcome wait, Deadline deadline) {}

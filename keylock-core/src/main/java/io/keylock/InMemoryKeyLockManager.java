@@ -10,7 +10,7 @@ public final class InMemoryKeyLockManager extends AbstractKeyLockManager {
 
     /** Creates one with the given settings. */
     public InMemoryKeyLockManager(KeyLockSettings settings) {
-        super(settings, (locks, failures) -> new MemoryGrants(locks));
+        super(settings, (locks, failures) -> new MemoryGrants(locks, new MemoryIntervals(System::currentTimeMillis)));
     }
 
     @Override

@@ -23,6 +23,9 @@ public interface KeyLockListener {
     /** A {@code @KeyLocked} method of that key type is about to run again after the failure. */
     default void retrying(String backend, String type, Throwable failure) {}
 
+    /** A call of that key type with {@link LockSpec#oncePer} was skipped: it was not due, or its key was busy. */
+    default void skipped(String backend, String type) {}
+
     /** One request. It is either refused, or acquired and later released, each exactly once. */
     interface Request {
 

@@ -57,14 +57,27 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
 
     /** As {@link #acquire(String, Duration)} and {@link #acquireAll}, with all that a call can choose. */
     default KeyLock acquire(LockSpec spec) {
+ spec.refusePeriod();
         Duration wait = spec.longestWait().orElseGet(() -> settings().waitTimeout());
         return spec.keys().size() == 1 ? acquire(spec.keys().get(0), wait) : acquireAll(spec.keys(), wait);
     }
 
-    /** As {@link #acquire(LockSpec)}, but a key that stays busy gives an empty result. */
+    /** As {@link #acquire(LockSpec)}, but a key that stays busy, or is {@linkplain LockSpec#oncePer not due}, gives an empty result. */
     default Optional<KeyLock> tryAcquire(LockSpec spec) {
+        if (spec.awaitsPeriod()) {
+            throw Period.unsupportedBy(getClass());
+        }
         Duration wait = spec.longestWait().orElseGet(() -> settings().waitTimeout());
         return spec.keys().size() == 1 ? tryAcquire(spec.keys().get(0), wait) : tryAcquireAll(spec.keys(), wait);
+    }
+
+    /**
+     * Checks that {@link LockSpec#oncePer} can work here, so that a mistake shows at start-up and not at the first run.
+     *
+     * @throws KeyLockSetupException if it cannot
+     */
+    default void checkOncePer() {
+        throw Period.unsupportedBy(getClass());
     }
 
     /** Runs the body under the keys, and returns its result. */

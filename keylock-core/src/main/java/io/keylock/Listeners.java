@@ -41,9 +41,18 @@ final class Listeners implements KeyLockListener {
 
     @Override
     public void retrying(String backend, String type, Throwable failure) {
+        tellAll(listener -> listener.retrying(backend, type, failure));
+    }
+
+    @Override
+    public void skipped(String backend, String type) {
+        tellAll(listener -> listener.skipped(backend, type));
+    }
+
+    private void tellAll(Consumer<KeyLockListener> event) {
         for (int i = 0; i < all.size(); i++) {
             try {
-                all.get(i).retrying(backend, type, failure);
+                event.accept(all.get(i));
             } catch (Throwable thrown) {
                 report(i, thrown);
             }

@@ -21,9 +21,15 @@ public final class LockSpec {
     private final @Nullable Duration wait;
     private final @Nullable EarlierReads earlierReads;
     private final @Nullable String caller;
+    private final @Nullable Period period;
+
+    /** Null unless the call must wait for its period. */
+    private final @Nullable Runnable lastCheck;
 
     private LockSpec(
-            List<String> keys, @Nullable Duration wait, @Nullable EarlierReads earlierReads, @Nullable String caller) {
+            List<String> keys, @Nullable Duration wait, @Nullable EarlierReads earlierReads, @Nullable String caller, @Nullable Period period, @Nullable Runnable lastCheck) {
+        this.period = period;
+        this.lastCheck = lastCheck;
         this.keys = keys;
         this.wait = wait;
         this.earlierReads = earlierReads;
@@ -32,28 +38,53 @@ public final class LockSpec {
 
     /** Asks for one key. */
     public static LockSpec of(String key) {
-        return new LockSpec(List.of(Keys.check(key)), null, null, null);
+        return new LockSpec(List.of(Keys.check(key)), null, null, null, null, null);
     }
 
     /** Asks for all the keys or none: at most 10,000 distinct ones, which are taken in sorted order. */
     public static LockSpec ofAll(Collection<String> keys) {
-        return new LockSpec(List.copyOf(Keys.sortedDistinct(keys)), null, null, null);
+        return new LockSpec(List.copyOf(Keys.sortedDistinct(keys)), null, null, null, null, null);
     }
 
     /** Waits that long for all the keys together. Zero asks once. */
     public LockSpec waitAtMost(Duration wait) {
         Deadline.nanosOf(wait);
-        return new LockSpec(keys, wait, earlierReads, caller);
+        return new LockSpec(keys, wait, earlierReads, caller, period, lastCheck);
     }
 
     /** Treats what the thread has read before the lock by this policy. */
     public LockSpec earlierReads(EarlierReads policy) {
-        return new LockSpec(keys, wait, requireNonNull(policy, "policy"), caller);
+        return new LockSpec(keys, wait, requireNonNull(policy, "policy"), caller, period, lastCheck);
     }
 
     /** Names the caller in messages about earlier reads. By default that is the method that takes the keys. */
     public LockSpec calledBy(String caller) {
-        return new LockSpec(keys, wait, earlierReads, requireNonNull(caller, "caller"));
+        return new LockSpec(keys, wait, earlierReads, requireNonNull(caller, "caller"), period, lastCheck);
+    }
+
+    /**
+     * Has {@link KeyLockManager#tryAcquire(LockSpec)} give the one key once a period among all instances, and an empty
+     * result otherwise. A call that comes a little early is not skipped, so give the schedule's own period. Work that
+     * fails has still had its turn. It waits for a busy key only if {@link #waitAtMost} says so.
+     *
+     * @param period from 1 ms to 100 years
+     */
+    public LockSpec oncePer(Duration period) {
+        return oncePer(period, () -> {});
+    }
+
+    /** As {@link #oncePer(Duration)}, with a check that runs under the key. If that throws, the period is not used up. */
+    public LockSpec oncePer(Duration period, Runnable lastCheck) {
+        if (keys.size() != 1) {
+            throw new IllegalArgumentException(
+                    "oncePer takes one key, but got " + keys.size() + ". Make a call for each key.");
+        }
+        return new LockSpec(keys, wait, earlierReads, caller, Period.of(period), requireNonNull(lastCheck, "lastCheck"));
+    }
+
+    /** For another attempt at work that {@link #oncePer} has let start: it is an ordinary call, which is never skipped. */
+    public LockSpec again() {
+        return new LockSpec(keys, wait, earlierReads, caller, period, null);
     }
 
     /** The keys, sorted and each once. */
@@ -74,5 +105,18 @@ public final class LockSpec {
     @Nullable
     String caller() {
         return caller;
+    }
+
+    @Nullable Period period() { return period; }
+
+    @Nullable Runnable lastCheck() { return lastCheck; }
+
+    boolean awaitsPeriod() { return lastCheck != null; }
+
+    void refusePeriod() {
+        if (awaitsPeriod()) {
+            throw new IllegalArgumentException("A call with oncePer may be skipped, which acquire and call cannot report."
+                + " Use tryAcquire, and do the work if its result is present.");
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.keylock;
 
+import io.keylock.spi.Intervals;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
@@ -7,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Whoever is in the table has the key, and cannot lose it. */
-record MemoryGrants(LocalLocks locks) implements Grants {
+record MemoryGrants(LocalLocks locks, Intervals intervals) implements Grants {
     @Override
     public String name() {
         return "memory";

@@ -1,5 +1,6 @@
 package io.keylock.spi;
 
+import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 
 /** One thread's request for one key. The manager implements it, and only that thread uses it. */
@@ -10,6 +11,14 @@ public interface LockRequest {
 
     /** The time until the deadline, or zero. */
     Duration remaining();
+
+    /**
+     * How soon after its holder's death the key should be free, or null if the backend's usual lease will do. Work that runs
+     * once a period gives one. A backend may keep to a longer lease, if it could not renew this one safely.
+     */
+    default @Nullable Duration longestLease() {
+        return null;
+    }
 
     /** False once the deadline has passed, the thread is interrupted or the manager is closed. */
     boolean mayWait();

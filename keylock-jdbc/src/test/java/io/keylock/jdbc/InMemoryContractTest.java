@@ -2,6 +2,7 @@ package io.keylock.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.testkit.RunsOncePerPeriod;
 import com.zaxxer.hikari.HikariDataSource;
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Here and not in keylock-core, which the test kit itself depends on. */
-class InMemoryContractTest extends KeyLockContract {
+class InMemoryContractTest extends KeyLockContract implements RunsOncePerPeriod {
     private static HikariDataSource pool;
 
     @BeforeAll
