@@ -20,13 +20,13 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     private final KeyLockSettings settings;
     private final Engine engine;
     private final Sections sections;
- private final PeriodicRuns periodic;
+    private final PeriodicRuns periodic;
 
     AbstractKeyLockManager(KeyLockSettings settings, BiFunction<LocalLocks, Failures, Grants> grants) {
         this.settings = requireNonNull(settings, "settings");
         this.engine = new Engine(settings, grants);
         this.sections = new Sections(engine, settings);
- this.periodic = new PeriodicRuns(engine, sections, settings.listeners());
+        this.periodic = new PeriodicRuns(engine, sections, settings.listeners());
     }
 
     @Override
@@ -97,17 +97,17 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     @Override
     public KeyLock acquire(LockSpec spec) {
         spec.refusePeriod();
-return requireNonNull(enter(spec, false));
+        return requireNonNull(enter(spec, false));
     }
 
     @Override
     public Optional<KeyLock> tryAcquire(LockSpec spec) {
         return Optional.ofNullable(spec.awaitsPeriod() ? periodic.start(spec) : enter(spec, true));
-}
+    }
 
-@Override
-public void checkOncePer() {
- var unused = engine.grants.intervals();
+    @Override
+    public void checkOncePer() {
+        var unused = engine.grants.intervals();
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.keylock;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
@@ -13,6 +12,7 @@ import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
@@ -61,7 +61,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     private @Nullable Grant grant;
 
     /** Such a hold neither inherits a grant nor passes one on, since that has the other hold's lease. */
- private @Nullable Duration longestLease;
+    private @Nullable Duration longestLease;
 
     private boolean committed;
     private boolean givenBack;
@@ -110,8 +110,10 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         return new BackendRequest(hold, deadline, locks, health, this, longestLease);
     }
 
-@Override
-public void limitLease(Duration longest) { longestLease = longest; }
+    @Override
+    public void limitLease(Duration longest) {
+        longestLease = longest;
+    }
 
     void expectAnswer() {
         health.expectAnswer();

@@ -1,11 +1,10 @@
 package io.keylock;
 
-import org.jspecify.annotations.Nullable;
-import io.keylock.spi.Intervals;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
 import io.keylock.spi.Grant;
+import io.keylock.spi.Intervals;
 import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import java.lang.System.Logger.Level;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Exclusion among instances. It closes its backend once the manager is closed and nothing uses it any more. */
 final class BackendGrants implements Grants, BackendGrant.Users {
@@ -25,7 +25,7 @@ final class BackendGrants implements Grants, BackendGrant.Users {
 
     private final AtomicBoolean backendClosed = new AtomicBoolean();
 
- private volatile @Nullable Intervals intervals;
+    private volatile @Nullable Intervals intervals;
 
     BackendGrants(LockBackend backend, LocalLocks locks, Failures failures) {
         this.backend = backend;

@@ -1,15 +1,21 @@
 package io.keylock;
 
-import org.jspecify.annotations.Nullable;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
 import io.keylock.spi.LockRequest;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** What a backend sees of a pending hold. */
-record BackendRequest(Hold hold, Deadline deadline, LocalLocks locks, BackendHealth health, Place place, @Nullable Duration longestLease)
+record BackendRequest(
+        Hold hold,
+        Deadline deadline,
+        LocalLocks locks,
+        BackendHealth health,
+        Place place,
+        @Nullable Duration longestLease)
         implements LockRequest {
 
     /** The hold's place in the table. */

@@ -1,10 +1,10 @@
 package io.keylock;
 
-import io.keylock.spi.Intervals;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks.Outcome;
 import io.keylock.local.Standing;
+import io.keylock.spi.Intervals;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.time.Duration;
 import java.util.List;
@@ -55,7 +55,7 @@ interface Grants {
         boolean take(Deadline deadline);
 
         /** Before {@link #take}: the key should be free this soon after its holder has died. */
- default void limitLease(Duration longest) {}
+        default void limitLease(Duration longest) {}
 
         /** For a hold that got no key: throws if that is not because the key is busy. */
         default void refuseIfSilent(Outcome wait, Deadline deadline) {}

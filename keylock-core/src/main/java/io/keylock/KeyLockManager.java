@@ -57,7 +57,7 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
 
     /** As {@link #acquire(String, Duration)} and {@link #acquireAll}, with all that a call can choose. */
     default KeyLock acquire(LockSpec spec) {
- spec.refusePeriod();
+        spec.refusePeriod();
         Duration wait = spec.longestWait().orElseGet(() -> settings().waitTimeout());
         return spec.keys().size() == 1 ? acquire(spec.keys().get(0), wait) : acquireAll(spec.keys(), wait);
     }

@@ -27,7 +27,12 @@ public final class LockSpec {
     private final @Nullable Runnable lastCheck;
 
     private LockSpec(
-            List<String> keys, @Nullable Duration wait, @Nullable EarlierReads earlierReads, @Nullable String caller, @Nullable Period period, @Nullable Runnable lastCheck) {
+            List<String> keys,
+            @Nullable Duration wait,
+            @Nullable EarlierReads earlierReads,
+            @Nullable String caller,
+            @Nullable Period period,
+            @Nullable Runnable lastCheck) {
         this.period = period;
         this.lastCheck = lastCheck;
         this.keys = keys;
@@ -79,7 +84,8 @@ public final class LockSpec {
             throw new IllegalArgumentException(
                     "oncePer takes one key, but got " + keys.size() + ". Make a call for each key.");
         }
-        return new LockSpec(keys, wait, earlierReads, caller, Period.of(period), requireNonNull(lastCheck, "lastCheck"));
+        return new LockSpec(
+                keys, wait, earlierReads, caller, Period.of(period), requireNonNull(lastCheck, "lastCheck"));
     }
 
     /** For another attempt at work that {@link #oncePer} has let start: it is an ordinary call, which is never skipped. */
@@ -107,16 +113,25 @@ public final class LockSpec {
         return caller;
     }
 
-    @Nullable Period period() { return period; }
+    @Nullable
+    Period period() {
+        return period;
+    }
 
-    @Nullable Runnable lastCheck() { return lastCheck; }
+    @Nullable
+    Runnable lastCheck() {
+        return lastCheck;
+    }
 
-    boolean awaitsPeriod() { return lastCheck != null; }
+    boolean awaitsPeriod() {
+        return lastCheck != null;
+    }
 
     void refusePeriod() {
         if (awaitsPeriod()) {
-            throw new IllegalArgumentException("A call with oncePer may be skipped, which acquire and call cannot report."
-                + " Use tryAcquire, and do the work if its result is present.");
+            throw new IllegalArgumentException(
+                    "A call with oncePer may be skipped, which acquire and call cannot report."
+                            + " Use tryAcquire, and do the work if its result is present.");
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.keylock;
 
-import io.keylock.spi.Intervals;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
+import io.keylock.spi.Intervals;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.keylock.spi;
 
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's request for one key. The manager implements it, and only that thread uses it. */
 public interface LockRequest {
