@@ -51,7 +51,7 @@ public interface RunsOncePerPeriod {
         LockSpec often = hourly().oncePer(Duration.ofMillis(200));
         long start = System.nanoTime();
         for (int i = 0; i < 5; i++) {
-            KeyLockManager locks = stage.locks(Side.values()[i % 2]);
+            KeyLockManager locks = stage.locks(i % 2 == 0 ? Side.SAME_MANAGER : Side.RIVAL_MANAGER);
             Patience.until("the next run is due", () -> runs(locks, often));
         }
         // Four periods, less one tolerance and the clocks' rounding.
@@ -65,7 +65,7 @@ public interface RunsOncePerPeriod {
         KeyLock run = stage.locks().tryAcquire(always).orElseThrow();
         try (run) {
             for (int i = 0; i < 10; i++) {
-                KeyLockManager locks = stage.locks(Side.values()[i % 2]);
+                KeyLockManager locks = stage.locks(i % 2 == 0 ? Side.SAME_MANAGER : Side.RIVAL_MANAGER);
                 assertFalse(stage.start("tick", () -> runs(locks, always)).result());
                 assertFalse(runs(stage.locks(), always));
             }
