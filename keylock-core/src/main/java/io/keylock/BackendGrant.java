@@ -12,6 +12,7 @@ import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
@@ -59,6 +60,9 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     /** Written before the state becomes GRANTED. */
     private @Nullable Grant grant;
 
+    /** Such a hold neither inherits a grant nor passes one on, since that has the other hold's lease. */
+    private @Nullable Duration longestLease;
+
     private boolean committed;
     private boolean givenBack;
     private boolean lossReported;
@@ -103,7 +107,12 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     LockRequest startAsking(Deadline deadline) {
         state = State.ASKING;
         users.addUser();
-        return new BackendRequest(hold, deadline, locks, health, this);
+        return new BackendRequest(hold, deadline, locks, health, this, longestLease);
+    }
+
+    @Override
+    public void limitLease(Duration longest) {
+        longestLease = longest;
     }
 
     void expectAnswer() {
@@ -297,7 +306,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     /** One that has asked may have a place in the server's line, and must come back for that. */
     private boolean inherit(Grant next) {
-        if (state != State.QUEUED) {
+        if (state != State.QUEUED || longestLease != null) {
             return false;
         }
         grant = next;
@@ -307,7 +316,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     /** False if the key is still this hold's to release. */
     private boolean handOver() {
-        Grant next = isLost() || !locks.isAwaited(hold.key) ? null : passOn();
+        Grant next = isLost() || longestLease != null || !locks.isAwaited(hold.key) ? null : passOn();
         if (next == null) {
             return false;
         }

@@ -4,6 +4,7 @@ import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
 import io.keylock.spi.Grant;
+import io.keylock.spi.Intervals;
 import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import java.lang.System.Logger.Level;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Exclusion among instances. It closes its backend once the manager is closed and nothing uses it any more. */
 final class BackendGrants implements Grants, BackendGrant.Users {
@@ -22,6 +24,8 @@ final class BackendGrants implements Grants, BackendGrant.Users {
     private final AtomicInteger users = new AtomicInteger();
 
     private final AtomicBoolean backendClosed = new AtomicBoolean();
+
+    private volatile @Nullable Intervals intervals;
 
     BackendGrants(LockBackend backend, LocalLocks locks, Failures failures) {
         this.backend = backend;
@@ -52,6 +56,21 @@ final class BackendGrants implements Grants, BackendGrant.Users {
     @Override
     public OfHold of(Hold hold) {
         return new BackendGrant(hold, backend, this, locks, failures);
+    }
+
+    @Override
+    public Intervals intervals() {
+        Intervals store = intervals;
+        if (store == null) {
+            store = backend.intervals();
+            if (store == null) {
+                throw new KeyLockSetupException(
+                        "The " + name() + " backend does not store when work last ran, which oncePer needs.",
+                        "Implement LockBackend.intervals(), or use another backend.");
+            }
+            intervals = store;
+        }
+        return store;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.keylock.spi;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's request for one key. The manager implements it, and only that thread uses it. */
 public interface LockRequest {
@@ -10,6 +11,14 @@ public interface LockRequest {
 
     /** The time until the deadline, or zero. */
     Duration remaining();
+
+    /**
+     * How soon after its holder's death the key should be free, or null if the backend's usual lease will do. Work that runs
+     * once a period gives one. A backend may keep to a longer lease, if it could not renew this one safely.
+     */
+    default @Nullable Duration longestLease() {
+        return null;
+    }
 
     /** False once the deadline has passed, the thread is interrupted or the manager is closed. */
     boolean mayWait();
