@@ -2,10 +2,10 @@ package io.keylock.mysql;
 
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.dialect.Silence;
-import java.sql.Connection;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.session.Exchange;
 import io.keylock.jdbc.session.IntervalSql;
+import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The table of intervals on MySQL and MariaDB. */
@@ -39,7 +39,8 @@ final class MySqlIntervalSql implements IntervalSql {
         Connection connection = pin.connection();
         return !pin.isLent()
                 || (connection.getAutoCommit()
-                        && !Exchange.patient(pin).bounded(() -> Dialects.of(connection).hasUsedATable(connection)));
+                        && !Exchange.patient(pin)
+                                .bounded(() -> Dialects.of(connection).hasUsedATable(connection)));
     }
 
     @Override

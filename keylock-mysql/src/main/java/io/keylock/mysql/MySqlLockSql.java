@@ -1,12 +1,12 @@
 package io.keylock.mysql;
 
-import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.dialect.MySqlLiveness;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.session.Answer;
 import io.keylock.jdbc.session.Exchange;
+import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.jdbc.session.LockSql;
 import java.sql.SQLException;
 import java.time.Duration;

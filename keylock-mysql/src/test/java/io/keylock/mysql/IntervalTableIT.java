@@ -59,7 +59,8 @@ class IntervalTableIT extends MySqlScenario {
     void aMissingTableIsReportedWithItsScript() {
         observer.execute("drop table keylock_interval");
 
-        assertThatThrownBy(() -> intervalsOf(application(1))).isInstanceOf(KeyLockSetupException.class)
+        assertThatThrownBy(() -> intervalsOf(application(1)))
+                .isInstanceOf(KeyLockSetupException.class)
                 .hasMessageContaining("io/keylock/jdbc/interval/schema-mysql.sql");
     }
 
@@ -74,10 +75,12 @@ class IntervalTableIT extends MySqlScenario {
         intervals.read(KEY);
         long now = intervals.read(KEY).now();
 
-        assertThat(observer.queryForList("select key_digest from keylock_interval", String.class)).containsExactly("recent");
+        assertThat(observer.queryForList("select key_digest from keylock_interval", String.class))
+                .containsExactly("recent");
         assertThat(intervals.advance(KEY, new Reading(5, now), now + 1)).isTrue();
         assertThat(intervals.advance(KEY, new Reading(5, now), now + 2)).isFalse();
-        assertThat(intervals.advance(KEY, new Reading(Intervals.NONE, now), now + 2)).isFalse();
+        assertThat(intervals.advance(KEY, new Reading(Intervals.NONE, now), now + 2))
+                .isFalse();
         assertThat(intervals.advance(KEY, new Reading(now + 1, now), now + 3)).isTrue();
         assertThat(intervals.read(KEY).notBefore()).isEqualTo(now + 3);
     }
@@ -90,7 +93,9 @@ class IntervalTableIT extends MySqlScenario {
     }
 
     private static void advance(Intervals intervals, Reading seen) {
-        assertThatCode(() -> assertThat(intervals.advance(KEY, seen, seen.now() + 1)).isTrue()).doesNotThrowAnyException();
+        assertThatCode(() ->
+                        assertThat(intervals.advance(KEY, seen, seen.now() + 1)).isTrue())
+                .doesNotThrowAnyException();
     }
 
     private long stored() {
@@ -98,6 +103,9 @@ class IntervalTableIT extends MySqlScenario {
     }
 
     private static Intervals intervalsOf(Application application) {
-        return MySqlLockBackend.builder(application.dataSource).namespace("shop").build().intervals();
+        return MySqlLockBackend.builder(application.dataSource)
+                .namespace("shop")
+                .build()
+                .intervals();
     }
 }

@@ -1,10 +1,10 @@
 package io.keylock.postgresql;
 
-import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.session.Answer;
 import io.keylock.jdbc.session.Exchange;
+import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.jdbc.session.LockSql;
 import java.sql.SQLException;
 import java.time.Duration;

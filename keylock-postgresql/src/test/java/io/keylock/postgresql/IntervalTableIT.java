@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.keylock.KeyLockSetupException;
+import io.keylock.postgresql.PostgreSqlLockBackend.Pooler;
 import io.keylock.spi.Intervals;
 import io.keylock.spi.Intervals.Reading;
 import org.junit.jupiter.api.BeforeEach;
@@ -14,7 +15,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
-import io.keylock.postgresql.PostgreSqlLockBackend.Pooler;
 
 class IntervalTableIT extends Scenario {
     @ParameterizedTest
@@ -55,7 +55,8 @@ class IntervalTableIT extends Scenario {
             failing.run();
         };
 
-        assertThatThrownBy(keyFirst ? () -> application.locks.run(KEY, locked) : failing::run).hasMessage("the body");
+        assertThatThrownBy(keyFirst ? () -> application.locks.run(KEY, locked) : failing::run)
+                .hasMessage("the body");
 
         assertThat(committed()).isZero();
         assertThat(stored()).isEqualTo(seen.now() + 1);
@@ -65,7 +66,8 @@ class IntervalTableIT extends Scenario {
     void aMissingTableIsReportedWithItsScript() {
         observer.execute("drop table keylock_interval");
 
-        assertThatThrownBy(() -> intervalsOf(application())).isInstanceOf(KeyLockSetupException.class)
+        assertThatThrownBy(() -> intervalsOf(application()))
+                .isInstanceOf(KeyLockSetupException.class)
                 .hasMessageContaining("io/keylock/jdbc/interval/schema-postgresql.sql");
     }
 
@@ -80,10 +82,12 @@ class IntervalTableIT extends Scenario {
         intervals.read(KEY);
         long now = intervals.read(KEY).now();
 
-        assertThat(observer.queryForList("select key_digest from keylock_interval", String.class)).containsExactly("recent");
+        assertThat(observer.queryForList("select key_digest from keylock_interval", String.class))
+                .containsExactly("recent");
         assertThat(intervals.advance(KEY, new Reading(5, now), now + 1)).isTrue();
         assertThat(intervals.advance(KEY, new Reading(5, now), now + 2)).isFalse();
-        assertThat(intervals.advance(KEY, new Reading(Intervals.NONE, now), now + 2)).isFalse();
+        assertThat(intervals.advance(KEY, new Reading(Intervals.NONE, now), now + 2))
+                .isFalse();
         assertThat(intervals.advance(KEY, new Reading(now + 1, now), now + 3)).isTrue();
         assertThat(intervals.read(KEY).notBefore()).isEqualTo(now + 3);
     }
@@ -96,7 +100,9 @@ class IntervalTableIT extends Scenario {
     }
 
     private static void advance(Intervals intervals, Reading seen) {
-        assertThatCode(() -> assertThat(intervals.advance(KEY, seen, seen.now() + 1)).isTrue()).doesNotThrowAnyException();
+        assertThatCode(() ->
+                        assertThat(intervals.advance(KEY, seen, seen.now() + 1)).isTrue())
+                .doesNotThrowAnyException();
     }
 
     private long stored() {

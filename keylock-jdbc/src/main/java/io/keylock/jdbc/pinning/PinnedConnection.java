@@ -16,7 +16,11 @@ public final class PinnedConnection implements AutoCloseable {
     private final Silence.Work<PinnedConnection> another;
     private boolean closed;
 
-    PinnedConnection(BorrowedConnection borrowed, LongSupplier queueMark, Runnable beforeUnpin, Silence.Work<PinnedConnection> another) {
+    PinnedConnection(
+            BorrowedConnection borrowed,
+            LongSupplier queueMark,
+            Runnable beforeUnpin,
+            Silence.Work<PinnedConnection> another) {
         this.another = another;
         this.queueMark = queueMark;
         this.beforeUnpin = beforeUnpin;

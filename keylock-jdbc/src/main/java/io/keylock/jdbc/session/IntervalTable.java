@@ -102,9 +102,11 @@ final class IntervalTable implements Intervals {
         }
         nextPurge = System.nanoTime() + BETWEEN_PURGES.toNanos();
         Exchange exchange = Exchange.patient(pin);
-        String old = " FROM " + sql.table(pin) + " WHERE not_before < " + sql.now() + " - " + KEPT_PAST_ITS_TIME.toMillis();
+        String old =
+                " FROM " + sql.table(pin) + " WHERE not_before < " + sql.now() + " - " + KEPT_PAST_ITS_TIME.toMillis();
         String joined = sql.select(
-                exchange, "SELECT " + sql.joinedDigests() + " FROM (SELECT key_digest" + old + " LIMIT " + IN_A_PURGE + ") due");
+                exchange,
+                "SELECT " + sql.joinedDigests() + " FROM (SELECT key_digest" + old + " LIMIT " + IN_A_PURGE + ") due");
         if (joined.isEmpty()) {
             return;
         }
@@ -161,7 +163,8 @@ final class IntervalTable implements Intervals {
         if (isMissing(failure)) {
             throw new KeyLockSetupException(
                     "Work that runs once a period needs the table " + IntervalSql.TABLE + ", which is missing.",
-                    "Run the script " + script + " from keylock-jdbc, or set keylock.intervals.initialize-schema=always.",
+                    "Run the script " + script
+                            + " from keylock-jdbc, or set keylock.intervals.initialize-schema=always.",
                     failure);
         }
         if (String.valueOf(failure.getSQLState()).startsWith("42")) {

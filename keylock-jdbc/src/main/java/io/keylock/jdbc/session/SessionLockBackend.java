@@ -1,6 +1,5 @@
 package io.keylock.jdbc.session;
 
-import io.keylock.spi.Intervals;
 import static java.util.Objects.requireNonNull;
 
 import io.keylock.KeyLockSetupException;
@@ -10,6 +9,7 @@ import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.transaction.GuardName;
 import io.keylock.jdbc.transaction.Pools;
 import io.keylock.spi.Grant;
+import io.keylock.spi.Intervals;
 import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import java.sql.SQLException;

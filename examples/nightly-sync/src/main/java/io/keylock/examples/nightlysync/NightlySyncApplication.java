@@ -1,5 +1,6 @@
 package io.keylock.examples.nightlysync;
 
+import org.springframework.scheduling.annotation.EnableScheduling;
 import io.keylock.KeyLockManager;
 import io.keylock.examples.nightlysync.demo.Demo;
 import io.keylock.examples.nightlysync.demo.Report;
@@ -15,6 +16,7 @@ import org.springframework.context.annotation.Import;
 /** The exit status is 1 if the protected job lost a row or failed the statistics job, and 2 if it could not start. */
 @SpringBootApplication
 @ConfigurationPropertiesScan
+@EnableScheduling
 @Import({ThrowAwayMySql.class, ThrowAwayPostgreSql.class, ThrowAwayRedis.class})
 public class NightlySyncApplication {
 

@@ -22,6 +22,7 @@ public final class NightlySyncCommand extends ExampleCommand {
 
     @Override
     protected Map<String, Object> properties() {
-        return Map.of("demo.customers", within("--customers", customers, 1, 10_000));
+        // The demo starts its own runs, and a scheduled one would spoil their counts.
+        return Map.of("demo.customers", within("--customers", customers, 1, 10_000), "sync.cron", "-");
     }
 }
