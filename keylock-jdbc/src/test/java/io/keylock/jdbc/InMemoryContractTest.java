@@ -2,13 +2,13 @@ package io.keylock.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keylock.testkit.RunsOncePerPeriod;
 import com.zaxxer.hikari.HikariDataSource;
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSettings;
 import io.keylock.TransactionSection;
 import io.keylock.testkit.KeyLockContract;
+import io.keylock.testkit.RunsOncePerPeriod;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -14,7 +14,11 @@ import java.util.stream.IntStream;
 final class Acquisition {
 
     /** What the acquisitions of one backend share. */
-    record Client(ScriptClient scripts, Wakeups wakeups, Duration lease, String holder) {}
+    record Client(ScriptClient scripts, Wakeups wakeups, Duration lease, String holder) {
+        Client withLease(Duration other) {
+            return new Client(scripts, wakeups, other, holder);
+        }
+    }
 
     final Client client;
     final String key;

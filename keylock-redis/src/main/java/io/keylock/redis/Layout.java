@@ -7,10 +7,18 @@ import io.keylock.spi.KeyDigest;
 record Layout(String namespace) {
     private static final int LONGEST_TYPE = 64;
 
-    /** The digest is the hash tag, so any key is safe in a cluster. */
     String keyOf(String key) {
+        return nameOf(":lock:", key);
+    }
+
+    String intervalOf(String key) {
+        return nameOf(":interval:", key);
+    }
+
+    /** The digest is the hash tag, so any key is safe in a cluster. */
+    private String nameOf(String kind, String key) {
         String type = Keys.typeOf(key);
-        return namespace + ":lock:" + type.substring(0, Math.min(type.length(), LONGEST_TYPE)) + ":{"
+        return namespace + kind + type.substring(0, Math.min(type.length(), LONGEST_TYPE)) + ":{"
                 + KeyDigest.of(namespace, key) + "}";
     }
 

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.keylock.redis.Acquisition.Client;
 import io.keylock.spi.Grant;
+import io.keylock.spi.Intervals;
 import io.keylock.spi.LockBackend;
 import io.keylock.spi.LockRequest;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
@@ -28,10 +30,17 @@ import org.redisson.api.RedissonClient;
  * a grace period before shutting that down.
  */
 public final class RedisLockBackend implements LockBackend {
+    /** A shorter lease than the configured one must still outlast an ordinary pause of the JVM. */
+    private static final Duration SHORTEST_ON_REQUEST = Duration.ofSeconds(3);
+
     private final AtomicLong acquisitions = new AtomicLong();
     private final Layout layout;
     private final Client client;
     private final LeaseRenewer renewer;
+
+    /** For shortened leases. It looks more often, which the many usual ones need not pay for. */
+    private final LeaseRenewer quickRenewer = new LeaseRenewer(SHORTEST_ON_REQUEST);
+
     private final Duration guardLease;
     private final Leftovers leftovers;
     private final ServerCheck check;
@@ -64,9 +73,20 @@ public final class RedisLockBackend implements LockBackend {
         StackRoom.forAcquisition();
         check.beforeCall();
         String key = layout.keyOf(request.key());
-        Acquisition acquisition =
-                new Acquisition(client, key, acquisitions.incrementAndGet(), leftovers.takePlace(key));
-        return new AcquireLoop(request, acquisition, renewer, leftovers).run();
+        Duration wanted = request.longestLease();
+        Duration lease = wanted == null ? client.lease() : Collections.max(List.of(wanted, SHORTEST_ON_REQUEST));
+        boolean shortened = lease.compareTo(client.lease()) < 0;
+        Acquisition acquisition = new Acquisition(
+                shortened ? client.withLease(lease) : client,
+                key,
+                acquisitions.incrementAndGet(),
+                leftovers.takePlace(key));
+        return new AcquireLoop(request, acquisition, shortened ? quickRenewer : renewer, leftovers).run();
+    }
+
+    @Override
+    public Intervals intervals() {
+        return new RedisIntervals(client.scripts(), layout, check);
     }
 
     @Override
@@ -101,10 +121,11 @@ public final class RedisLockBackend implements LockBackend {
         return leases;
     }
 
-    /** Ends its thread and its subscription. Both come back if another manager still needs them. */
+    /** Ends its threads and its subscription. They come back if another manager still needs them. */
     @Override
     public void close() {
         renewer.rest();
+        quickRenewer.rest();
         client.wakeups().rest();
     }
 

@@ -11,7 +11,9 @@ import java.io.UncheckedIOException;
 enum Script {
     ACQUIRE("acquire.lua"),
     EXTEND("extend.lua"),
-    RELEASE("release.lua");
+    RELEASE("release.lua"),
+    READ_INTERVAL("read-interval.lua"),
+    ADVANCE_INTERVAL("advance-interval.lua");
 
     final String source;
 

@@ -56,7 +56,7 @@ final class ScriptClient {
      */
     <T> List<CompletableFuture<String>> send(
             Script script, List<T> items, Function<T, String> key, Function<T, List<Object>> arguments) {
-        boolean waits = replicas > 0 && script != Script.RELEASE;
+        boolean waits = replicas > 0 && script != Script.RELEASE && script != Script.READ_INTERVAL;
         String source = waits && clustered ? ReplicationMark.addTo(script.source) : script.source;
         List<Command> commands = new ArrayList<>(items.size());
         List<CompletableFuture<String>> replies = new ArrayList<>(items.size());

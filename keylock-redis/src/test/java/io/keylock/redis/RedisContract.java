@@ -11,6 +11,7 @@ import io.keylock.TransactionSection;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.HostsCanVanish;
+import io.keylock.testkit.RunsOncePerPeriod;
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.RedisServer;
 import java.lang.management.ManagementFactory;
@@ -34,7 +35,7 @@ import org.springframework.transaction.PlatformTransactionManager;
  * it off. The lease is the default one, so that a key which is free only once it has expired fails its test.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class RedisContract extends DistributedKeyLockContract implements HostsCanVanish {
+abstract class RedisContract extends DistributedKeyLockContract implements HostsCanVanish, RunsOncePerPeriod {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
     private static final Layout LAYOUT = new Layout("contract");
     private static final String LEFT_BEHIND = """

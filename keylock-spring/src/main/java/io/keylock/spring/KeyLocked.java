@@ -61,6 +61,13 @@ public @interface KeyLocked {
     OnBusy onBusy() default OnBusy.FAIL;
 
     /**
+     * Runs the method once in this period among all instances, such as {@code 5m} or <code>${report.period}</code>, and
+     * skips other calls. Give the schedule's own period: a tick that comes a little early still runs. A run that throws
+     * has had its turn. It implies {@link OnBusy#SKIP}, and does not go with {@link #keys}.
+     */
+    String oncePer() default "";
+
+    /**
      * Asks for retry, and says how often the method runs at most. It runs again after a database deadlock, a row-lock
      * timeout or a cycle of keys, if the attempt rolled a transaction back and committed no writing one. It never does
      * when the caller has a transaction open, holds a key, or has entities loaded. <b>Effects outside the transaction,

@@ -183,7 +183,7 @@ class ArchitectureTest {
                         KeyLockException KeyLockTimeoutException KeyLockInterruptedException KeyLockDeadlockException
                         KeyLockLostException KeyLockUnavailableException KeyLockSetupException
                         KeyLockSettings.Builder KeyLockListener.Request KeyLockListener.Refusal
-                        LockBackend LockRequest LockRequest.Step Grant KeyDigest
+                        LockBackend LockRequest LockRequest.Step Grant KeyDigest Intervals Intervals.Reading
                         TransactionScope TransactionScope.Transaction TransactionScope.Participant
                         TransactionScope.Undo TransactionScope.Snapshots TransactionScope.Guard TransactionScope.Group
 
@@ -199,7 +199,7 @@ class ArchitectureTest {
                         KeyLocked OnBusy EnableKeyLocking KeyLockedAspect
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
 
-                        KeyLockContract DistributedKeyLockContract HostsCanVanish
+                        KeyLockContract DistributedKeyLockContract HostsCanVanish RunsOncePerPeriod
                         MySqlServer PostgreSqlServer PgBouncer RedisServer RedisCluster RedisSentinels FaultProxy
                         """));
     }

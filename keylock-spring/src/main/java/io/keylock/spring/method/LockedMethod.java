@@ -25,6 +25,7 @@ public final class LockedMethod {
     private final ResultRules results;
     private final RetryRules retries;
     private final ReadRules reads;
+    private final @Nullable PeriodRules period;
     private final boolean skipsWhenBusy;
     private final @Nullable Object skippedResult;
 
@@ -42,7 +43,8 @@ public final class LockedMethod {
                 declaration, expressions, () -> manager().settings().maskKeys());
         this.retries = new RetryRules(declaration);
         this.reads = new ReadRules(declaration, managers);
-        this.skipsWhenBusy = declaration.attributes().onBusy() == OnBusy.SKIP;
+        this.period = PeriodRules.of(declaration, timeouts, reads);
+        this.skipsWhenBusy = period != null || declaration.attributes().onBusy() == OnBusy.SKIP;
         this.skippedResult = skipsWhenBusy ? ResultRules.skippedResult(declaration) : null;
         Duration given = timeouts.of(declaration);
         this.timeout = given == null && skipsWhenBusy ? Duration.ZERO : given;
@@ -65,6 +67,9 @@ public final class LockedMethod {
         KeyLockManager found = manager;
         if (found == null) {
             found = managers.of(declaration);
+            if (period != null) {
+                found.checkOncePer();
+            }
             manager = found;
         }
         return found;
@@ -77,9 +82,12 @@ public final class LockedMethod {
         return retries.retry().call(new Call(keys.of(target, arguments), arguments, body));
     }
 
-    private @Nullable KeyLock acquire(List<String> wanted) {
+    private @Nullable KeyLock acquire(List<String> wanted, boolean admitted) {
         KeyLockManager locks = manager();
         Duration wait = timeout != null ? timeout : locks.settings().waitTimeout();
+        if (period != null) {
+            return admitted ? period.resume(locks, wanted.get(0)) : period.start(locks, wanted.get(0), wait);
+        }
         if (ReadRules.mayHaveRead()) {
             LockSpec spec = reads.addTo(LockSpec.ofAll(wanted).waitAtMost(wait));
             return skipsWhenBusy ? locks.tryAcquire(spec).orElse(null) : locks.acquire(spec);
@@ -97,6 +105,9 @@ public final class LockedMethod {
         private final MethodBody body;
         private boolean started;
 
+        /** An attempt has had the key, and so used up the period, if there is one. */
+        private boolean admitted;
+
         Call(List<String> wanted, @Nullable Object[] arguments, MethodBody body) {
             this.wanted = wanted;
             this.arguments = arguments;
@@ -106,10 +117,11 @@ public final class LockedMethod {
         @Override
         public @Nullable Object attempt() throws Throwable {
             started = false;
-            KeyLock lock = acquire(wanted);
+            KeyLock lock = acquire(wanted, admitted);
             if (lock == null) {
                 return skippedResult;
             }
+            admitted = true;
             try (lock) {
                 reads.refuseJoiningAnOldSnapshot();
                 started = true;

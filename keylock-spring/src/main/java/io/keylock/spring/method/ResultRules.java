@@ -41,6 +41,17 @@ public final class ResultRules {
             "org.springframework.web.servlet.function.StreamingServerResponse",
             "jakarta.ws.rs.core.StreamingOutput");
 
+    /** Work itself, waiting to be called. A class that merely implements one may well be a finished result. */
+    private static final Set<String> DEFERRED = Set.of(
+            "java.lang.Runnable",
+            "java.util.function.Supplier",
+            "java.util.function.BooleanSupplier",
+            "java.util.function.IntSupplier",
+            "java.util.function.LongSupplier",
+            "java.util.function.DoubleSupplier",
+            "org.springframework.util.function.ThrowingSupplier",
+            "kotlin.jvm.functions.Function0");
+
     /** Declared types that finished and unfinished results share. */
     private static final Set<String> EITHER =
             Set.of("java.lang.Object", "org.springframework.web.servlet.function.ServerResponse");
@@ -48,7 +59,12 @@ public final class ResultRules {
     private static final ClassValue<Boolean> IS_UNFINISHED = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            return Hierarchy.of(type).stream().map(Class::getName).anyMatch(UNFINISHED::contains)
+            return DEFERRED.contains(type.getName())
+                    || ((type.isSynthetic() || type.isAnonymousClass())
+                            && Arrays.stream(type.getInterfaces())
+                                    .map(Class::getName)
+                                    .anyMatch(DEFERRED::contains))
+                    || Hierarchy.of(type).stream().map(Class::getName).anyMatch(UNFINISHED::contains)
                     || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
         }
     };
@@ -119,16 +135,18 @@ public final class ResultRules {
     /** What a call returns when {@link OnBusy#SKIP} leaves its body out. */
     static @Nullable Object skippedResult(Declaration declaration) {
         Class<?> result = resultOf(declaration);
+        String has = declaration.attributes().oncePer().isEmpty() ? "has onBusy = SKIP" : "has oncePer";
+        String instead = declaration.attributes().oncePer().isEmpty() ? "onBusy = FAIL" : "a lock without oncePer";
         if (result != void.class && result != Void.class && !EMPTY.containsKey(result)) {
             throw declaration.refused(
-                    "has onBusy = SKIP, but a skipped call has no " + result.getSimpleName() + " to return",
-                    "Return void or an Optional, or use onBusy = FAIL and catch KeyLockTimeoutException.");
+                    has + ", but a skipped call has no " + result.getSimpleName() + " to return",
+                    "Return void or an Optional, or use " + instead + " and catch KeyLockTimeoutException.");
         }
         if (annotations(declaration, Cacheable.class).findAny().isPresent()
                 || annotations(declaration, Caching.class).anyMatch(caching -> caching.cacheable().length > 0)) {
             throw declaration.refused(
-                    "has onBusy = SKIP and @Cacheable, so a busy key would pass for a value that does not exist",
-                    "Use onBusy = FAIL, or do not cache this method.");
+                    has + " and @Cacheable, so a busy key would pass for a value that does not exist",
+                    "Use " + instead + ", or do not cache this method.");
         }
         return EMPTY.get(result);
     }

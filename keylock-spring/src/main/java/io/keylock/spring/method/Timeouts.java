@@ -9,9 +9,9 @@ import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.env.Environment;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 
-/** Reads {@link KeyLocked#timeout}. */
+/** Reads {@link KeyLocked#timeout} and {@link KeyLocked#oncePer}. */
 final class Timeouts {
-    private static final String FORMS = "Write a time of zero or more with its unit, such as 2s, 500ms or PT2S.";
+    private static final String FORMS = "Write a time with its unit, such as 2s, 500ms or PT2S.";
 
     private final ConfigurableBeanFactory beans;
     private final Environment environment;
@@ -24,12 +24,18 @@ final class Timeouts {
     /** Null if the method names none. */
     @Nullable
     Duration of(Declaration declaration) {
-        String written = declaration.attributes().timeout();
-        String resolved = resolve(declaration, written).strip();
+        return read(declaration, "timeout", declaration.attributes().timeout());
+    }
+
+    /** Null if the text is blank. */
+    @Nullable
+    Duration read(Declaration declaration, String attribute, String written) {
+        String resolved = resolve(declaration, attribute, written).strip();
         if (resolved.isEmpty()) {
             return null;
         }
-        String has = "has timeout = \"" + written + "\"" + (written.contains("${") ? " (\"" + resolved + "\")" : "");
+        String has = "has " + attribute + " = \"" + written + "\""
+                + (written.contains("${") ? " (\"" + resolved + "\")" : "");
         Duration timeout;
         try {
             // A space may stand before a unit, but "1 5s" is not 15 seconds.
@@ -48,14 +54,14 @@ final class Timeouts {
         return timeout;
     }
 
-    private String resolve(Declaration declaration, String written) {
+    private String resolve(Declaration declaration, String attribute, String written) {
         try {
             // The factory's own resolver may be absent this early, and lets unknown placeholders pass.
             return environment.resolveRequiredPlaceholders(
                     Objects.requireNonNullElse(beans.resolveEmbeddedValue(written), ""));
         } catch (IllegalArgumentException e) {
             throw declaration.refused(
-                    "has timeout = \"" + written + "\", whose placeholder cannot be resolved",
+                    "has " + attribute + " = \"" + written + "\", whose placeholder cannot be resolved",
                     "Set the property, or give a default, as in ${name:2s}.",
                     e);
         }

@@ -41,6 +41,11 @@ public final class KeyLockMetrics implements KeyLockListener {
         metersOf(backend, type).retrying();
     }
 
+    @Override
+    public void skipped(String backend, String type) {
+        metersOf(backend, type).skipped();
+    }
+
     private TypeMeters metersOf(String backend, String type) {
         Series series = new Series(backend, types.tagFor(type));
         TypeMeters known = meters.get(series);

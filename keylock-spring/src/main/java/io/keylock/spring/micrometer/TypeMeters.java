@@ -26,6 +26,7 @@ final class TypeMeters implements Request {
     private final Map<Refusal, Counter> refused = new EnumMap<>(Refusal.class);
     private final Counter losses;
     private final Counter retries;
+    private final Counter skips;
     private final AtomicInteger waiters = new AtomicInteger();
     private final AtomicInteger holders = new AtomicInteger();
 
@@ -51,6 +52,10 @@ final class TypeMeters implements Request {
                 .description("Repeated runs of @KeyLocked methods")
                 .tags(tags)
                 .register(registry);
+        skips = Counter.builder("keylock.skips")
+                .description("Calls with oncePer that were not due, or found their key busy")
+                .tags(tags)
+                .register(registry);
         Gauge.builder("keylock.waiters", waiters::get)
                 .description("Threads that are asking for a key")
                 .tags(tags)
@@ -64,6 +69,10 @@ final class TypeMeters implements Request {
     Request requested() {
         waiters.incrementAndGet();
         return this;
+    }
+
+    void skipped() {
+        skips.increment();
     }
 
     void retrying() {

@@ -90,6 +90,11 @@ public final class MicrometerListeners implements SmartInitializingSingleton {
         public void retrying(String backend, String type, Throwable failure) {
             target.retrying(backend, type, failure);
         }
+
+        @Override
+        public void skipped(String backend, String type) {
+            target.skipped(backend, type);
+        }
     }
 
     @ConditionalOnClass(name = METER_REGISTRY)

@@ -1,7 +1,6 @@
 package io.keylock.examples.manual.snippets;
 
 import io.keylock.spring.KeyLocked;
-import io.keylock.spring.OnBusy;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -27,7 +26,7 @@ abstract class Orders {
     }
 
     @Scheduled(fixedRate = 60_000)
-    @KeyLocked(type = "report", onBusy = OnBusy.SKIP)
+    @KeyLocked(type = "report", oncePer = "1m")
     public void refreshReport() {
         writeReport();
     }
