@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.keylock.KeyLock;
+import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockSetupException;
 import io.keylock.spi.Intervals;
 import io.keylock.spi.Intervals.Reading;
+import io.keylock.testkit.server.FaultProxy;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +86,22 @@ class IntervalTableIT extends MySqlScenario {
                 .isFalse();
         assertThat(intervals.advance(KEY, new Reading(now + 1, now), now + 3)).isTrue();
         assertThat(intervals.read(KEY).notBefore()).isEqualTo(now + 3);
+    }
+
+    @Test
+    void aSilentServerFailsTheReading() {
+        try (FaultProxy link = FaultProxy.to(server.port())) {
+            Application application = application(server.jdbcUrl(schema, link.port()), 1, Application.Access.JDBC);
+            Intervals intervals = intervalsOf(application);
+            KeyLock pinning = application.locks.acquire(KEY, LONG);
+            link.blackHole();
+
+            assertThatThrownBy(() -> intervals.read(KEY)).hasMessageContaining("did not answer");
+
+            link.heal();
+            assertThatThrownBy(pinning::close).isInstanceOf(KeyLockLostException.class);
+            link.dropConnections();
+        }
     }
 
     @BeforeEach

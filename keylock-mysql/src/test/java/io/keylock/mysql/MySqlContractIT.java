@@ -14,6 +14,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.HostsCanVanish;
+import io.keylock.testkit.RunsOncePerPeriod;
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.MySqlServer;
 import java.sql.Connection;
@@ -23,12 +24,15 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Two instances with a pool each. The first reaches the server through a proxy that can cut it off. */
-class MySqlContractIT extends DistributedKeyLockContract implements HostsCanVanish {
+class MySqlContractIT extends DistributedKeyLockContract implements HostsCanVanish, RunsOncePerPeriod {
     private static final MySqlServer SERVER = MySqlServer.shared();
     private static final String SCHEMA = SERVER.newSchema();
     private static final FaultProxy LINK = FaultProxy.to(SERVER.port());
@@ -40,6 +44,12 @@ class MySqlContractIT extends DistributedKeyLockContract implements HostsCanVani
     private final DataSource rival = new PinningDataSource(RIVAL);
     private final JdbcTemplate operator = new JdbcTemplate(OPERATOR);
     private Duration lease = Liveness.DEFAULT_LEASE;
+
+    @BeforeAll
+    static void createIntervalTable() {
+        new ResourceDatabasePopulator(new ClassPathResource("io/keylock/jdbc/interval/schema-mysql.sql"))
+                .execute(OPERATOR);
+    }
 
     @AfterAll
     static void closePools() {

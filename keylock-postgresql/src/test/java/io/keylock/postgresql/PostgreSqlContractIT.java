@@ -12,19 +12,22 @@ import io.keylock.TransactionSection;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.testkit.DistributedKeyLockContract;
+import io.keylock.testkit.RunsOncePerPeriod;
 import io.keylock.testkit.server.FaultProxy;
 import java.util.List;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /**
  * Two instances with a pool each. The first reaches the server through a proxy that can cut it off. That cannot play a
  * vanished host, since its operating system answers the server's keep-alives.
  */
-class PostgreSqlContractIT extends DistributedKeyLockContract {
+class PostgreSqlContractIT extends DistributedKeyLockContract implements RunsOncePerPeriod {
     private static FaultProxy link;
     private static HikariDataSource homePool;
     private static HikariDataSource rivalPool;
@@ -42,6 +45,8 @@ class PostgreSqlContractIT extends DistributedKeyLockContract {
         operatorPool = pool(SERVER.port());
         home = new PinningDataSource(homePool);
         rival = new PinningDataSource(rivalPool);
+        new ResourceDatabasePopulator(new ClassPathResource("io/keylock/jdbc/interval/schema-postgresql.sql"))
+                .execute(operatorPool);
     }
 
     @AfterAll

@@ -40,7 +40,7 @@ final class IntervalTable implements Intervals {
     }
 
     /** Throws if the table is missing or unfit. An outage is left for the caller's reading to report. */
-    void require(SessionLockBackend.MissingTable remedy) {
+    void require(MissingTable remedy) {
         if (found) {
             return;
         }

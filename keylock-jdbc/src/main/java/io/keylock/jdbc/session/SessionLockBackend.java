@@ -32,12 +32,6 @@ public abstract class SessionLockBackend implements LockBackend {
     private volatile MissingTable missingTable = script -> {};
     private volatile boolean singleSession;
 
-    /** What is tried before a missing table is reported. */
-    public interface MissingTable {
-        /** May create it, for which there is a script at that place on the class path. */
-        void create(String script) throws SQLException;
-    }
-
     /** Creates one, without connecting. */
     protected SessionLockBackend(LockSql sql, Settings settings) {
         this.sql = sql;
