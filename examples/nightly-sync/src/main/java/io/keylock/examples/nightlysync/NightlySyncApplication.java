@@ -1,6 +1,5 @@
 package io.keylock.examples.nightlysync;
 
-import org.springframework.scheduling.annotation.EnableScheduling;
 import io.keylock.KeyLockManager;
 import io.keylock.examples.nightlysync.demo.Demo;
 import io.keylock.examples.nightlysync.demo.Report;
@@ -12,6 +11,7 @@ import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
+import org.springframework.scheduling.annotation.EnableScheduling;
 
 /** The exit status is 1 if the protected job lost a row or failed the statistics job, and 2 if it could not start. */
 @SpringBootApplication

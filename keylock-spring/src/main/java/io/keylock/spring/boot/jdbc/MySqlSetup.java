@@ -1,7 +1,7 @@
 package io.keylock.spring.boot.jdbc;
 
-import io.keylock.mysql.MySqlLockBackend;
 import io.keylock.jdbc.session.SessionLockBackend;
+import io.keylock.mysql.MySqlLockBackend;
 import io.keylock.spring.boot.settings.Backend;
 import io.keylock.spring.boot.settings.KeyLockProperties;
 import java.sql.SQLException;

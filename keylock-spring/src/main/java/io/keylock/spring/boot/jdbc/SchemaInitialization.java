@@ -14,7 +14,8 @@ enum SchemaInitialization {
     /** Runs and commits the script, if this setting asks for that on the connection's database. */
     void apply(Connection connection, Resource script) throws SQLException {
         if (this == ALWAYS
-                || (this == EMBEDDED && String.valueOf(connection.getMetaData().getURL()).contains(":h2:mem:"))) {
+                || (this == EMBEDDED
+                        && String.valueOf(connection.getMetaData().getURL()).contains(":h2:mem:"))) {
             ScriptUtils.executeSqlScript(connection, script);
             if (!connection.getAutoCommit()) {
                 connection.commit();

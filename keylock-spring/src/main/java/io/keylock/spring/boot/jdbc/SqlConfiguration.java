@@ -1,20 +1,20 @@
 package io.keylock.spring.boot.jdbc;
 
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.context.annotation.Lazy;
-import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSettings;
 import io.keylock.spring.boot.settings.Backend;
 import io.keylock.spring.boot.settings.ConditionalOnBackend;
 import io.keylock.spring.boot.settings.KeyLockProperties;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.Lazy;
 
 /** The beans of the backends that lock in a database. It is loaded without their modules too, so it names no class of theirs. */
 @ConditionalOnBackend({Backend.MYSQL, Backend.POSTGRESQL})

@@ -1,10 +1,10 @@
 package io.keylock.spring.boot.jdbc;
 
-import java.util.function.Supplier;
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.session.SessionLockBackend;
 import io.keylock.spring.boot.settings.Backend;
 import java.sql.SQLException;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;

@@ -28,6 +28,10 @@ class NightlySchedule {
     @Scheduled(cron = "${sync.cron:0 0 2 * * *}", zone = "UTC")
     @KeyLocked(type = KeyLockType.NIGHTLY_SYNC, oncePer = "24h")
     public void sync() throws JobExecutionException {
-        launcher.run(job, new JobParametersBuilder().addString("run", UUID.randomUUID().toString()).toJobParameters());
+        launcher.run(
+                job,
+                new JobParametersBuilder()
+                        .addString("run", UUID.randomUUID().toString())
+                        .toJobParameters());
     }
 }

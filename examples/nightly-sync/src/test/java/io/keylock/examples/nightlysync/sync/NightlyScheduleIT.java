@@ -21,7 +21,8 @@ class NightlyScheduleIT {
 
     @Test
     void anInstanceWhoseTickComesAfterTheRunSkipsIt() {
-        assertThatThrownBy(() -> start("--keylock.intervals.initialize-schema=never").close())
+        assertThatThrownBy(() ->
+                        start("--keylock.intervals.initialize-schema=never").close())
                 .hasStackTraceContaining("io/keylock/jdbc/interval/schema-postgresql.sql");
 
         try (ConfigurableApplicationContext first = start("--spring.datasource.hikari.auto-commit=false")) {
