@@ -44,6 +44,21 @@ class OncePerTest {
         }
     }
 
+    static class CallsItself {
+        @KeyLocked(type = "job")
+        public void outer() {
+            inner();
+        }
+
+        @KeyLocked(type = "job", oncePer = "1h")
+        public void inner() {}
+    }
+
+    @Test
+    void aSelfCallStopsTheStartEvenUnderTheSameKey() {
+        assertThat(app.refusalOf(CallsItself.class)).hasMessageContaining("inner");
+    }
+
     @Test
     void runsOnceAndCountsTheSkips() {
         SimpleMeterRegistry meters = new SimpleMeterRegistry();

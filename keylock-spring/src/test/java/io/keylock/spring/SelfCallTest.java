@@ -133,8 +133,8 @@ class SelfCallTest {
         }
 
         @KeyLocked(type = "order", key = "#id")
-        public Runnable later(String id) {
-            return () -> reserve(id);
+        public void later(String id, List<Runnable> queue) {
+            queue.add(() -> reserve(id));
         }
 
         @KeyLocked(type = "call", key = "methodName")

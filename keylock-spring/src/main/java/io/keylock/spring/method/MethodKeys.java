@@ -100,6 +100,8 @@ public final class MethodKeys {
     public boolean areHeldBy(MethodKeys caller, List<Integer> passed) {
         List<String> wanted = tokens(passed::get);
         return type.equals(caller.type)
+                // The key is not all that such a call needs: it would run in every call, whatever its period.
+                && declaration.attributes().oncePer().isEmpty()
                 && onePerElement == caller.onePerElement
                 && managerName().equals(caller.managerName())
                 && wanted.stream().noneMatch(token -> OF_THE_METHOD.contains(token) || token.equals("#"))

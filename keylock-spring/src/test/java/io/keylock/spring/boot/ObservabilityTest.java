@@ -94,6 +94,7 @@ class ObservabilityTest {
                             "keylock.requests",
                             "keylock.losses",
                             "keylock.retries",
+                            "keylock.skips",
                             "keylock.holders",
                             "keylock.waiters");
         });
