@@ -1,5 +1,6 @@
 package io.keylock.mysql;
 
+import io.keylock.jdbc.dialect.AutoCommit;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.pinning.PinnedConnection;
@@ -54,6 +55,6 @@ final class MySqlIntervalSql implements IntervalSql {
     }
 
     private static <T> T committed(Exchange exchange, Silence.Work<T> work) throws SQLException {
-        return exchange.bounded(() -> Dialects.withAutoCommit(exchange.pin().connection(), work));
+        return exchange.bounded(() -> AutoCommit.during(exchange.pin().connection(), work));
     }
 }

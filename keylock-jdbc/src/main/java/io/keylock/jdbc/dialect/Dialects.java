@@ -48,21 +48,6 @@ public final class Dialects {
         return null;
     }
 
-    /** Commits each of the work's statements at once. The connection must have no transaction on the server. */
-    public static <T> T withAutoCommit(Connection connection, Silence.Work<T> work) throws SQLException {
-        if (connection.getAutoCommit()) {
-            return work.run();
-        }
-        connection.setAutoCommit(true);
-        try {
-            return work.run();
-        } finally {
-            if (!connection.isClosed()) {
-                connection.setAutoCommit(false);
-            }
-        }
-    }
-
     /** Whether it reports a deadlock, a serialization failure or a row-lock timeout. */
     public static boolean isLockConflict(SQLException failure) {
         return ALL.stream().anyMatch(dialect -> dialect.isLockConflict(failure));

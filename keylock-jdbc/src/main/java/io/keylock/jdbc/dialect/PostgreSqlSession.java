@@ -37,7 +37,7 @@ public final class PostgreSqlSession {
 
     /** Runs statements without beginning the caller's transaction, since any statement in it would fix its snapshot. */
     public static <T> T beforeTransaction(Connection connection, Silence.Work<T> work) throws SQLException {
-        return stateOf(connection) == State.IDLE ? Dialects.withAutoCommit(connection, work) : work.run();
+        return stateOf(connection) == State.IDLE ? AutoCommit.during(connection, work) : work.run();
     }
 
     /** The number of an advisory lock, in format 1: the first 64 bits of a digest in hexadecimal. */
