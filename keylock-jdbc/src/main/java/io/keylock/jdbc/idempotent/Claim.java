@@ -13,8 +13,8 @@ record Claim(String type, String keyDigest, String fingerprintDigest, long claim
     private static final int LONGEST_TYPE = 64;
 
     static Claim of(String key, String fingerprint) {
-        if (key == null || key.isEmpty()) {
-            throw new IllegalArgumentException("A key must not be " + (key == null ? "null" : "empty"));
+        if (key == null || key.isBlank()) {
+            throw new InvalidIdempotencyKeyException("A key must not be " + (key == null ? "null" : "empty or blank"));
         }
         if (fingerprint == null) {
             throw new IllegalArgumentException(
