@@ -49,6 +49,7 @@ class ArchitectureTest {
             "io.keylock.spring.expression",
             "io.keylock.spring.method",
             "io.keylock.spring.selfcall",
+            "io.keylock.spring.idempotent",
             "io.keylock.spring.advice",
             "io.keylock.spring.boot.settings",
             "io.keylock.spring.boot.jdbc",
@@ -102,7 +103,8 @@ class ArchitectureTest {
             io.keylock.spring | io.keylock io.keylock.spring.weaving
             io.keylock.spring.method | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
             io.keylock.spring.selfcall | io.keylock io.keylock.spring io.keylock.spring.method
-            io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall
+            io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.idempotent
+            io.keylock.spring.idempotent | io.keylock io.keylock.jdbc io.keylock.jdbc.idempotent io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.expression
             io.keylock.spring.boot.settings | io.keylock io.keylock.spring.micrometer
             io.keylock.spring.boot.jdbc | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.postgresql io.keylock.spring.boot.settings
             io.keylock.spring.boot.redis | io.keylock io.keylock.spi io.keylock.redis io.keylock.spring.boot.settings
@@ -148,6 +150,9 @@ class ArchitectureTest {
             org.springframework.boot..                       ; spring.boot.*
             org.springframework.boot.actuate..               ; spring.boot.(EndpointConfiguration|KeyLocksEndpoint.*)
             org.springframework.boot.jdbc..                  ; spring.boot.jdbc.PoolMetadata
+            com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
+            tools.jackson..                                  ; spring.idempotent.Jackson3.*
+            org.springframework.security..                   ; spring.idempotent.Fingerprints[$]Security
             org.aspectj..                                    ; spring.KeyLockedAspect
             io.micrometer.core..                             ; spring.micrometer.(KeyLockMetrics|TypeMeters)|spring.boot.*[$]Meters
             jakarta.persistence.. org.springframework.orm..  ; jdbc.transaction.((PersistenceContexts|PendingWrites)[$].*|WatchedEntityManagerHolder|HibernateSession)|jdbc.fresh.(?!SessionCaches$).*|spring.boot.jdbc.TransactionalDataSources[$]Jpa
@@ -189,14 +194,14 @@ class ArchitectureTest {
 
                         SpringTransactionSection SpringTransactionScope KeyLockTransactionListener DeadlockRetry
                         PinningDataSource
-                        IdempotentSection ResultCodec IdempotencyConflictException
+                        IdempotentSection ResultCodec IdempotencyConflictException InvalidIdempotencyKeyException
                         BulkInsertSafeExecutor BulkInsertResult PreFilter SkippedRow SkipReason TooManySkippedRowsException
                         DeadlockRetry.Builder DeadlockRetry.Work IdempotentSection.Builder BulkInsertSafeExecutor.Builder
 
                         MySqlLockBackend MySqlLockBackend.Builder RedisLockBackend RedisLockBackend.Builder
                         PostgreSqlLockBackend PostgreSqlLockBackend.Builder PostgreSqlLockBackend.Pooler
 
-                        KeyLocked OnBusy EnableKeyLocking KeyLockedAspect
+                        KeyLocked Idempotent OnBusy EnableKeyLocking KeyLockedAspect
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
 
                         KeyLockContract DistributedKeyLockContract HostsCanVanish

@@ -390,7 +390,7 @@ class SelfCallTest {
         Class<?> encrypted = decrypting.loadClass(Encrypted.class.getName());
 
         new SelfCallCheck(
-                        new LockedMethods(app.context.getBeanFactory(), app.context.getEnvironment()),
+                        List.of(new LockedMethods(app.context.getBeanFactory(), app.context.getEnvironment())),
                         app.context.getEnvironment())
                 .check(encrypted);
 

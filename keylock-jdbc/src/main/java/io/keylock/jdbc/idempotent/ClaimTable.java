@@ -112,6 +112,14 @@ final class ClaimTable {
                 .contains(true);
     }
 
+    /** Deletes the claim of a body that has failed, in its own transaction. */
+    void release(Claim claim) {
+        jdbc.update(
+                "DELETE FROM keylock_idempotency WHERE key_digest = ? AND claimant = ?",
+                claim.keyDigest(),
+                claim.claimant());
+    }
+
     /** Once the claim's transaction has ended, deletes the claim if it is still there and has no result. */
     boolean withdraw(Claim claim) {
         return Boolean.TRUE.equals(jdbc.execute((Connection connection) -> {

@@ -48,6 +48,7 @@ public final class IdempotentSection {
             DeadlockRetry.builder().maxAttempts(Integer.MAX_VALUE).build();
 
     private final ClaimTable table;
+    private final PlatformTransactionManager transactionManager;
     private final SpringTransactionSection transactions;
     private final KeyLockManager queue;
     private final long waitNanos;
@@ -55,6 +56,7 @@ public final class IdempotentSection {
 
     private IdempotentSection(Builder builder) {
         table = new ClaimTable(builder.dataSource);
+        transactionManager = builder.transactionManager;
         transactions = new SpringTransactionSection(builder.transactionManager);
         KeyLockSettings settings = builder.queue.build();
         queue = new InMemoryKeyLockManager(settings);
@@ -86,7 +88,7 @@ public final class IdempotentSection {
      * Runs the body unless the key has been used, and returns its result, or the stored one. It is null if the
      * body that ran returned null, or had no result.
      *
-     * @param key any text that is not empty, compared exactly
+     * @param key any text that is not blank, compared exactly
      * @param fingerprint text that is equal exactly when two requests are the same
      * @throws IdempotencyConflictException if the key has been used with another fingerprint
      * @throws io.keylock.KeyLockTimeoutException if a duplicate was still running at the end of the wait
@@ -94,9 +96,39 @@ public final class IdempotentSection {
     @SuppressWarnings("NullAway") // It cannot infer a nullable type argument.
     public <T> @Nullable T run(
             String key, String fingerprint, ResultCodec<T> codec, Supplier<? extends @Nullable T> body) {
-        Call<T> call =
-                new Call<>(Claim.of(key, fingerprint), requireNonNull(codec, "codec"), requireNonNull(body, "body"));
+        Call<T> call = new Call<>(
+                Claim.of(key, fingerprint), requireNonNull(codec, "codec"), null, requireNonNull(body, "body"));
         return CLAIM_RETRY.call(call);
+    }
+
+    /**
+     * As {@link #run(String, String, ResultCodec, Supplier)}, in transactions that {@code within} begins or joins. They
+     * may commit though the body has thrown: the claim is deleted first. If that fails, its exception replaces the
+     * body's, and the transaction must roll back.
+     */
+    @SuppressWarnings("NullAway") // It cannot infer a nullable type argument.
+    public <T> @Nullable T run(
+            String key,
+            String fingerprint,
+            ResultCodec<T> codec,
+            TransactionSection within,
+            Supplier<? extends @Nullable T> body) {
+        Call<T> call = new Call<>(
+                Claim.of(key, fingerprint),
+                requireNonNull(codec, "codec"),
+                requireNonNull(within, "within"),
+                requireNonNull(body, "body"));
+        return CLAIM_RETRY.call(call);
+    }
+
+    /** The transaction manager that it was built with. */
+    public PlatformTransactionManager transactionManager() {
+        return transactionManager;
+    }
+
+    /** Throws an {@link IllegalStateException} that names the script if the table is missing. */
+    public void requireTable() {
+        table.olderThan(0, 1);
     }
 
     /**
@@ -131,13 +163,19 @@ public final class IdempotentSection {
         private final Claim claim;
         private final ResultCodec<T> codec;
         private final Supplier<? extends @Nullable T> body;
+        private final @Nullable TransactionSection within;
         private final boolean joins = ThreadTransactions.open() != null;
         private boolean claimed;
 
         /** The last look found another call's claim, committed before its result. */
         private boolean unfinished;
 
-        Call(Claim claim, ResultCodec<T> codec, Supplier<? extends @Nullable T> body) {
+        Call(
+                Claim claim,
+                ResultCodec<T> codec,
+                @Nullable TransactionSection within,
+                Supplier<? extends @Nullable T> body) {
+            this.within = within;
             this.claim = claim;
             this.codec = codec;
             this.body = body;
@@ -148,10 +186,11 @@ public final class IdempotentSection {
         public @Nullable T attempt() {
             try (KeyLock held =
                     queue.acquire(claim.name(), Duration.ofNanos(Math.max(0, deadline - System.nanoTime())))) {
-                T result = transactions.run(this::claimOrReplay);
+                TransactionSection section = within == null ? transactions : within;
+                T result = section.run(this::claimOrReplay);
                 while (unfinished) {
                     pause();
-                    result = transactions.run(this::claimOrReplay);
+                    result = section.run(this::claimOrReplay);
                 }
                 return result;
             }
@@ -229,9 +268,25 @@ public final class IdempotentSection {
                                 + committedEarly());
             }
             ClaimWithdrawal.arrange(table, claim);
-            T result = body.get();
+            T result = runBody();
             table.complete(claim, row, result == null ? null : checked(codec.encode(result)));
             return result;
+        }
+
+        private @Nullable T runBody() {
+            try {
+                return body.get();
+            } catch (Throwable failure) {
+                if (within != null) {
+                    try {
+                        table.release(claim);
+                    } catch (RuntimeException stuck) {
+                        stuck.addSuppressed(failure);
+                        throw stuck;
+                    }
+                }
+                throw failure;
+            }
         }
 
         private byte[] checked(byte[] result) {

@@ -1,10 +1,9 @@
 package io.keylock.spring.advice;
 
 import io.keylock.KeyLockSetupException;
+import io.keylock.spring.method.AnnotatedMethod;
 import io.keylock.spring.method.Declaration;
 import io.keylock.spring.method.Hierarchy;
-import io.keylock.spring.method.LockedMethod;
-import io.keylock.spring.method.LockedMethods;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -27,12 +27,12 @@ import org.springframework.util.ClassUtils;
  */
 final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton, Ordered {
     private final ConfigurableListableBeanFactory beans;
-    private final LockedMethods methods;
+    private final AllMethods methods;
     private final EarlyBeans early;
-    private final Map<String, Collection<LockedMethod>> advised = new ConcurrentHashMap<>();
+    private final Map<String, Collection<AnnotatedMethod>> advised = new ConcurrentHashMap<>();
     private volatile boolean started;
 
-    AdviceCheck(ConfigurableListableBeanFactory beans, LockedMethods methods, EarlyBeans early) {
+    AdviceCheck(ConfigurableListableBeanFactory beans, AllMethods methods, EarlyBeans early) {
         this.beans = beans;
         this.methods = methods;
         this.early = early;
@@ -41,8 +41,8 @@ final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         early.passedProxyCreator(name);
-        Collection<LockedMethod> locked = methods.behind(bean);
-        for (LockedMethod method : locked) {
+        Collection<AnnotatedMethod> locked = methods.behind(bean);
+        for (AnnotatedMethod method : locked) {
             Declaration declaration = method.declaration();
             ProxyRules.requireInterceptable(declaration);
             WovenAsync.requireWovenLock(declaration, beans);
@@ -50,7 +50,8 @@ final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton
                 throw unlocked(
                         declaration,
                         name,
-                        "got no proxy that locks it. Spring proxies no aspect, advisor or interceptor, and does not"
+                        "got no proxy that " + declaration.guard()
+                                + "s it. Spring proxies no aspect, advisor or interceptor, and does not"
                                 + " look behind a proxy that the application made",
                         "Move the method to an ordinary bean, or put the annotation on the interface that is proxied.");
             }
@@ -94,7 +95,7 @@ final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton
 
     /** For an object that passed no post-processor, and so is unknown to the aspect too. */
     private void requireLocks(String name, Object bean, String why, String action) {
-        for (LockedMethod method : methods.behind(bean)) {
+        for (AnnotatedMethod method : methods.behind(bean)) {
             if (!takesLock(bean, method.declaration())) {
                 throw unlocked(method.declaration(), name, why, action);
             }
@@ -102,19 +103,19 @@ final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton
     }
 
     /** A wrapper that cannot be looked into was given the proxy, and is taken to call it. */
-    private void requireStillLocks(String name, Collection<LockedMethod> locked) {
+    private void requireStillLocks(String name, Collection<AnnotatedMethod> locked) {
         Object bean = beans.getSingleton(name);
         if (bean == null) {
             return;
         }
         Class<?> innermost = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
-        for (LockedMethod method : locked) {
+        for (AnnotatedMethod method : locked) {
             Declaration declaration = method.declaration();
             if (innermost == declaration.beanClass() && !declaration.woven() && !takesLock(bean, declaration)) {
                 throw unlocked(
                         declaration,
                         name,
-                        "lost its lock's advice to a post-processor",
+                        "lost its " + declaration.guard() + "'s advice to a post-processor",
                         "Have that post-processor wrap the proxy that it is given, and not the proxy's target.");
             }
         }
@@ -124,7 +125,10 @@ final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton
         for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
             Class<?> target = proxy.getTargetClass();
             for (Advisor advisor : proxy.getAdvisors()) {
-                if (advisor instanceof KeyLockedAdvisor lock
+                if (advisor instanceof PointcutAdvisor lock
+                        && (declaration.isLock()
+                                ? lock instanceof KeyLockedAdvisor
+                                : lock instanceof IdempotentAdvisor.Inner)
                         && target != null
                         && signatures(declaration, proxy)
                                 .allMatch(signature ->
@@ -146,6 +150,7 @@ final class AdviceCheck implements BeanPostProcessor, SmartInitializingSingleton
     }
 
     private static KeyLockSetupException unlocked(Declaration declaration, String name, String why, String action) {
-        return declaration.refused("would run with no lock, because the bean '" + name + "' " + why, action);
+        return declaration.refused(
+                "would run with no " + declaration.guard() + ", because the bean '" + name + "' " + why, action);
     }
 }

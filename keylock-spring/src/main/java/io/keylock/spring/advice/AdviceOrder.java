@@ -15,7 +15,7 @@ import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.Ordered;
 
-/** Arranges the two things in a locking proxy's chain that order values cannot. */
+/** Arranges the things in a proxy's chain that order values cannot. */
 final class AdviceOrder implements BeanPostProcessor, Ordered {
     static final int ORDER = CircularBeans.ORDER + 1;
 
@@ -39,6 +39,11 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof Advised proxy && !proxy.isFrozen() && placeOfLock(proxy) >= 0) {
             moveRetryOutsideLock(proxy);
+            for (Advisor advisor : proxy.getAdvisors()) {
+                if (advisor instanceof IdempotentAdvisor idempotent) {
+                    idempotent.complete(proxy);
+                }
+            }
             // Innermost, so that a refused result rolls the method's transaction back.
             if (proxy.indexOf(resultCheck) < 0
                     && methods.behind(bean).stream()
@@ -73,7 +78,7 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
     private static int placeOfLock(Advised proxy) {
         Advisor[] chain = proxy.getAdvisors();
         return IntStream.range(0, chain.length)
-                .filter(i -> chain[i] instanceof KeyLockedAdvisor)
+                .filter(i -> chain[i] instanceof KeyLockedAdvisor || chain[i] instanceof IdempotentAdvisor)
                 .findFirst()
                 .orElse(-1);
     }

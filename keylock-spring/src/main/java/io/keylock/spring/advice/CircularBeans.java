@@ -1,6 +1,5 @@
 package io.keylock.spring.advice;
 
-import io.keylock.spring.method.LockedMethods;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,12 +22,12 @@ final class CircularBeans implements SmartInstantiationAwareBeanPostProcessor, O
     static final int ORDER = HIGHEST_PRECEDENCE + 1;
 
     private final ConfigurableListableBeanFactory beans;
-    private final LockedMethods methods;
+    private final AllMethods methods;
     private final Set<String> proxiedEarly = ConcurrentHashMap.newKeySet();
     private final Map<String, StandIn> standIns = new ConcurrentHashMap<>();
     private final BeanPostProcessor last = new GivingBack();
 
-    CircularBeans(ConfigurableListableBeanFactory beans, LockedMethods methods) {
+    CircularBeans(ConfigurableListableBeanFactory beans, AllMethods methods) {
         this.beans = beans;
         this.methods = methods;
     }

@@ -1,9 +1,11 @@
 package io.keylock.spring.advice;
 
 import io.keylock.spring.EnableKeyLocking;
+import io.keylock.spring.idempotent.IdempotentMethods;
 import io.keylock.spring.method.LockedMethods;
 import io.keylock.spring.selfcall.SelfCallCheck;
 import io.keylock.spring.weaving.WovenBeans;
+import java.util.List;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.annotation.Bean;
@@ -33,9 +35,27 @@ final class KeyLockingBeans {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static IdempotentMethods keyLockIdempotentMethods(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new IdempotentMethods(beans, environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static IdempotentAdvisor keyLockIdempotentAdvisor(IdempotentMethods methods) {
+        return new IdempotentAdvisor(methods);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static AllMethods keyLockAllMethods(LockedMethods locked, IdempotentMethods idempotent) {
+        return new AllMethods(List.of(locked, idempotent));
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static StartUpCheck keyLockedStartUpCheck(
-            ConfigurableListableBeanFactory beans, LockedMethods methods, Environment environment) {
-        return new StartUpCheck(beans, methods, new SelfCallCheck(methods, environment));
+            ConfigurableListableBeanFactory beans, AllMethods methods, Environment environment) {
+        return new StartUpCheck(beans, methods, new SelfCallCheck(methods.kinds(), environment));
     }
 
     @Bean
@@ -46,7 +66,7 @@ final class KeyLockingBeans {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static CircularBeans keyLockedCircularBeans(ConfigurableListableBeanFactory beans, LockedMethods methods) {
+    static CircularBeans keyLockedCircularBeans(ConfigurableListableBeanFactory beans, AllMethods methods) {
         return new CircularBeans(beans, methods);
     }
 
@@ -59,7 +79,7 @@ final class KeyLockingBeans {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static AdviceCheck keyLockedAdviceCheck(
-            ConfigurableListableBeanFactory beans, LockedMethods methods, EarlyBeans early) {
+            ConfigurableListableBeanFactory beans, AllMethods methods, EarlyBeans early) {
         return new AdviceCheck(beans, methods, early);
     }
 

@@ -31,7 +31,8 @@ final class ProxyRules {
             throw unreachable(
                     declaration,
                     "is private",
-                    "Make it public, and call it from another bean. Or weave its class with KeyLockedAspect.");
+                    "Make it public, and call it from another bean."
+                            + (declaration.isLock() ? " Or weave its class with KeyLockedAspect." : ""));
         }
         if (Modifier.isStatic(modifiers)) {
             throw unreachable(declaration, "is static", "Make it an instance method of a bean.");
@@ -80,7 +81,7 @@ final class ProxyRules {
         }
     }
 
-    private static void requireExposed(Declaration declaration, Advised proxy) {
+    static void requireExposed(Declaration declaration, Advised proxy) {
         if (!declaration.woven()
                 && AopUtils.isJdkDynamicProxy(proxy)
                 && Arrays.stream(proxy.getProxiedInterfaces())
@@ -105,6 +106,6 @@ final class ProxyRules {
     }
 
     private static KeyLockSetupException unreachable(Declaration declaration, String why, String action) {
-        return declaration.refused(why + ", so a proxy cannot take its lock", action);
+        return declaration.refused(why + ", so a proxy cannot take its " + declaration.guard(), action);
     }
 }

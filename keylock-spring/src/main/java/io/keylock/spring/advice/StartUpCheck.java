@@ -1,7 +1,6 @@
 package io.keylock.spring.advice;
 
-import io.keylock.spring.method.LockedMethod;
-import io.keylock.spring.method.LockedMethods;
+import io.keylock.spring.method.AnnotatedMethod;
 import io.keylock.spring.selfcall.SelfCallCheck;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
@@ -14,18 +13,18 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.Ordered;
 
-/** Finds every locked method that cannot work while the application starts, so that no call has to. */
+/** Finds every annotated method that cannot work while the application starts, so that no call has to. */
 final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleton, Ordered {
     private final ConfigurableListableBeanFactory beans;
-    private final LockedMethods methods;
+    private final AllMethods methods;
     private final SelfCallCheck selfCalls;
 
     /** By bean name, for the checks that need the finished context. */
-    private final Map<String, Collection<LockedMethod>> seen = new ConcurrentHashMap<>();
+    private final Map<String, Collection<AnnotatedMethod>> seen = new ConcurrentHashMap<>();
 
     private volatile boolean started;
 
-    StartUpCheck(ConfigurableListableBeanFactory beans, LockedMethods methods, SelfCallCheck selfCalls) {
+    StartUpCheck(ConfigurableListableBeanFactory beans, AllMethods methods, SelfCallCheck selfCalls) {
         this.beans = beans;
         this.methods = methods;
         this.selfCalls = selfCalls;
@@ -33,7 +32,7 @@ final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleto
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        Collection<LockedMethod> locked = methods.behind(bean);
+        Collection<AnnotatedMethod> locked = methods.behind(bean);
         check(locked, bean);
         if (!started && !locked.isEmpty()) {
             seen.put(name, locked);
@@ -61,15 +60,15 @@ final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleto
         return LOWEST_PRECEDENCE;
     }
 
-    private void check(Collection<LockedMethod> locked, @Nullable Object bean) {
-        for (LockedMethod method : locked) {
+    private void check(Collection<AnnotatedMethod> locked, @Nullable Object bean) {
+        for (AnnotatedMethod method : locked) {
             ProxyRules.requireInterceptable(method.declaration());
             WovenAsync.requireWovenLock(method.declaration(), beans);
-            if (bean != null) {
+            if (bean != null && method.declaration().isLock()) {
                 ProxyRules.requireLockOutsideTransaction(method.declaration(), bean);
             }
             if (started) {
-                method.manager();
+                method.requireReady();
             }
         }
         // Last, since a private method is always called through this, and has a plainer error above.

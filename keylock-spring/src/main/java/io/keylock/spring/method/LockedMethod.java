@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What {@link KeyLocked} does around a call: retry, then the lock, then the body. It knows nothing of how the call was
  * intercepted.
  */
-public final class LockedMethod {
+public final class LockedMethod implements AnnotatedMethod {
 
     private final Declaration declaration;
     private final Managers managers;
@@ -48,6 +48,12 @@ public final class LockedMethod {
         this.timeout = given == null && skipsWhenBusy ? Duration.ZERO : given;
     }
 
+    @Override
+    public void requireReady() {
+        manager();
+    }
+
+    @Override
     public Declaration declaration() {
         return declaration;
     }

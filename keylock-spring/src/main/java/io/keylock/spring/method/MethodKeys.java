@@ -36,10 +36,26 @@ public final class MethodKeys {
     private final BooleanSupplier masked;
 
     MethodKeys(Declaration declaration, KeyExpressions expressions, BooleanSupplier masked) {
+        this(
+                declaration,
+                expressions,
+                masked,
+                declaration.attributes().type(),
+                declaration.attributes().keys().isEmpty() ? "key" : "keys",
+                textOf(declaration));
+    }
+
+    /** For the expression {@code text}, which is the annotation's {@code attribute}. */
+    public MethodKeys(
+            Declaration declaration,
+            KeyExpressions expressions,
+            BooleanSupplier masked,
+            String type,
+            String attribute,
+            String text) {
         this.masked = masked;
-        KeyLocked attributes = declaration.attributes();
         this.declaration = declaration;
-        this.type = attributes.type();
+        this.type = type;
         try {
             this.keyOfType = List.of(Keys.of(type));
         } catch (IllegalArgumentException e) {
@@ -48,16 +64,22 @@ public final class MethodKeys {
                     "Use a short name of A-Z, a-z, 0-9, '_', '.' and '-', such as \"order\". What varies goes in key.",
                     e);
         }
-        this.onePerElement = !attributes.keys().isEmpty();
+        this.onePerElement = attribute.equals("keys");
+        this.text = text;
+        this.variables = expressions.variablesOf(declaration);
+        this.source = attribute + " = \"" + text + "\"";
+        this.expression = text.isEmpty() ? null : expressions.parse(declaration, type, source, text);
+    }
+
+    private static String textOf(Declaration declaration) {
+        KeyLocked attributes = declaration.attributes();
+        boolean onePerElement = !attributes.keys().isEmpty();
         if (onePerElement && !attributes.key().isEmpty()) {
             throw declaration.refused(
                     "has both key and keys",
                     "Keep key for one lock, or keys for one lock for each element of a collection.");
         }
-        this.text = onePerElement ? attributes.keys() : attributes.key();
-        this.variables = expressions.variablesOf(declaration);
-        this.source = (onePerElement ? "keys" : "key") + " = \"" + text + "\"";
-        this.expression = text.isEmpty() ? null : expressions.parse(declaration, type, source, text);
+        return onePerElement ? attributes.keys() : attributes.key();
     }
 
     /** Throws {@link IllegalArgumentException} if the arguments give no usable key. */
@@ -65,9 +87,21 @@ public final class MethodKeys {
         if (expression == null) {
             return keyOfType;
         }
-        Object value;
+        Object value = valueOf(target, arguments);
+        if (!onePerElement) {
+            return List.of(keyOf(value));
+        }
+        List<String> keys = new ArrayList<>();
+        for (Object element : elementsOf(value)) {
+            keys.add(keyOf(element));
+        }
+        return keys;
+    }
+
+    /** What the expression gives, before it is made a key. */
+    public @Nullable Object valueOf(@Nullable Object target, @Nullable Object[] arguments) {
         try {
-            value = expression.evaluate(target, arguments);
+            return expression == null ? null : expression.evaluate(target, arguments);
         } catch (TextInKeys.Refusal e) {
             throw unusable(e.getMessage(), e);
         } catch (EvaluationException e) {
@@ -82,14 +116,6 @@ public final class MethodKeys {
             }
             throw unusable(e.getMessage(), e);
         }
-        if (!onePerElement) {
-            return List.of(keyOf(value));
-        }
-        List<String> keys = new ArrayList<>();
-        for (Object element : elementsOf(value)) {
-            keys.add(keyOf(element));
-        }
-        return keys;
     }
 
     /**
@@ -122,7 +148,7 @@ public final class MethodKeys {
         return declaration.attributes().manager().strip();
     }
 
-    private String keyOf(@Nullable Object value) {
+    public String keyOf(@Nullable Object value) {
         try {
             return Keys.of(type, value);
         } catch (IllegalArgumentException e) {
@@ -147,8 +173,6 @@ public final class MethodKeys {
 
     private IllegalArgumentException unusable(@Nullable String why, @Nullable Throwable cause) {
         return new IllegalArgumentException(
-                Declaration.subject(declaration.annotated()) + " did not run, because " + source + " gave no key. "
-                        + why,
-                cause);
+                declaration.subject() + " did not run, because " + source + " gave no key. " + why, cause);
     }
 }

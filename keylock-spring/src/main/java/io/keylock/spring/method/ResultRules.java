@@ -66,11 +66,11 @@ public final class ResultRules {
     private final boolean dependsOnValue;
 
     /** Throws {@link KeyLockSetupException} if the declared result is one whose work comes later. */
-    ResultRules(Declaration declaration) {
+    public ResultRules(Declaration declaration) {
         if (Arrays.stream(declaration.method().getParameterTypes())
                 .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
             throw declaration.refused(
-                    "is a suspend function, so its lock would end at the first suspension",
+                    "is a suspend function, so its " + declaration.guard() + " would end at the first suspension",
                     "Lock a blocking function, and call that with withContext(Dispatchers.IO).");
         }
         Class<?> result = resultOf(declaration);
@@ -82,7 +82,7 @@ public final class ResultRules {
             if (IS_UNFINISHED.get(type) && !(asyncFuture && type == result)) {
                 throw declaration.refused(
                         "returns a " + type.getSimpleName() + (type == result ? "" : " in a " + result.getSimpleName())
-                                + ", so its lock would end before the work does",
+                                + ", so its " + declaration.guard() + " would end before the work does",
                         REMEDY);
             }
         }
@@ -104,8 +104,9 @@ public final class ResultRules {
             // A lambda's own name says nothing.
             Class<?> type = value.getClass();
             Class<?> named = type.isSynthetic() && type.getInterfaces().length > 0 ? type.getInterfaces()[0] : type;
-            throw new IllegalStateException(Declaration.subject(declaration.annotated()) + " returned an unfinished "
-                    + ClassUtils.getShortName(named) + ", so its lock would end before the work does. " + REMEDY);
+            throw new IllegalStateException(
+                    declaration.subject() + " returned an unfinished " + ClassUtils.getShortName(named) + ", so its "
+                            + declaration.guard() + " would end before the work does. " + REMEDY);
         }
         return result;
     }

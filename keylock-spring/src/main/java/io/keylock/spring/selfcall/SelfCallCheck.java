@@ -2,10 +2,11 @@ package io.keylock.spring.selfcall;
 
 import io.keylock.KeyLockSetupException;
 import io.keylock.spring.KeyLocked;
+import io.keylock.spring.method.AnnotatedMethod;
+import io.keylock.spring.method.AnnotatedMethods;
 import io.keylock.spring.method.Declaration;
 import io.keylock.spring.method.Hierarchy;
 import io.keylock.spring.method.LockedMethod;
-import io.keylock.spring.method.LockedMethods;
 import io.keylock.spring.selfcall.SelfCalls.Call;
 import io.keylock.spring.selfcall.SelfCalls.Member;
 import java.io.IOException;
@@ -25,21 +26,21 @@ import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
-/** Refuses each call by which a bean reaches its own locked method without the lock. */
+/** Refuses each call by which a bean reaches its own annotated method without the lock or claim. */
 public final class SelfCallCheck {
     private static final String PROPERTY = "keylock.self-calls";
     private static final Logger LOG = System.getLogger(KeyLocked.class.getName());
     private static final String OTHERWISE = "Call it from another bean, or lock with ExclusiveSection.run";
 
-    private final LockedMethods methods;
+    private final List<AnnotatedMethods<?>> kinds;
     private final boolean allowed;
     private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
     /** Beans with a common superclass share its calls. */
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
 
-    public SelfCallCheck(LockedMethods methods, Environment environment) {
-        this.methods = methods;
+    public SelfCallCheck(List<AnnotatedMethods<?>> kinds, Environment environment) {
+        this.kinds = kinds;
         String written = environment.getProperty(PROPERTY, "").strip();
         this.allowed = written.equalsIgnoreCase("allow");
         if (!allowed && !written.isEmpty() && !written.equalsIgnoreCase("refuse")) {
@@ -53,7 +54,10 @@ public final class SelfCallCheck {
         if (checked.contains(beanClass)) {
             return;
         }
-        List<Unlocked> unlocked = unlockedCalls(beanClass);
+        List<Unlocked> unlocked = kinds.stream()
+                .filter(methods -> !methods.of(beanClass).isEmpty())
+                .flatMap(methods -> unlockedCalls(methods, beanClass).stream())
+                .toList();
         if (!allowed && !unlocked.isEmpty()) {
             throw new KeyLockSetupException(
                     unlocked.stream().map(Unlocked::problem).distinct().collect(Collectors.joining("\n")),
@@ -68,7 +72,7 @@ public final class SelfCallCheck {
         checked.add(beanClass);
     }
 
-    private List<Unlocked> unlockedCalls(Class<?> beanClass) {
+    private static List<Unlocked> unlockedCalls(AnnotatedMethods<?> methods, Class<?> beanClass) {
         List<Unlocked> unlocked = new ArrayList<>();
         List<Call> calls = read(Hierarchy.of(beanClass));
         Set<String> names = methods.of(beanClass).stream()
@@ -76,29 +80,31 @@ public final class SelfCallCheck {
                 .collect(Collectors.toSet());
         for (Call call : calls) {
             Method callee = names.contains(call.callee().name()) ? resolve(call.callee(), beanClass) : null;
-            LockedMethod locked = callee == null ? null : methods.find(callee, beanClass);
+            AnnotatedMethod locked = callee == null ? null : methods.find(callee, beanClass);
             if (callee == null || locked == null) {
                 continue;
             }
             Method caller = resolve(call.caller(), beanClass);
             if (caller != null) {
                 boolean continuesOverride = !call.virtual() && locked.equals(methods.find(caller, beanClass));
-                if (continuesOverride || neverRuns(caller, beanClass, calls) || holdsKeys(caller, call, locked)) {
+                if (continuesOverride
+                        || neverRuns(caller, beanClass, calls)
+                        || holdsKeys(methods, caller, call, locked)) {
                     continue;
                 }
             }
             String remedy = remedy(call, callee, locked.declaration());
             if (remedy != null) {
-                unlocked.add(new Unlocked(problem(call, locked.declaration().method()), remedy));
+                unlocked.add(new Unlocked(problem(call, locked.declaration()), remedy));
             }
         }
         return unlocked;
     }
 
     /** A lambda may run after its method has given the keys back, and an overridden method has other arguments. */
-    private boolean holdsKeys(Method caller, Call call, LockedMethod callee) {
-        LockedMethod around = methods.find(caller, callee.declaration().beanClass());
-        return around != null
+    private static boolean holdsKeys(AnnotatedMethods<?> methods, Method caller, Call call, AnnotatedMethod called) {
+        return called instanceof LockedMethod callee
+                && methods.find(caller, callee.declaration().beanClass()) instanceof LockedMethod around
                 && !call.deferred()
                 && around.declaration().method().equals(caller)
                 && callee.keys().areHeldBy(around.keys(), call.passed());
@@ -129,6 +135,9 @@ public final class SelfCallCheck {
                 && Hierarchy.of(declaration.beanClass()).stream().anyMatch(type -> isOwner(type, call.caller()));
         if (inConstructor) {
             return "An object under construction is not yet a bean: make the call once the application has started.";
+        }
+        if (!declaration.isLock()) {
+            return "Call it from another bean, or use IdempotentSection.run.";
         }
         if (!call.virtual() && !callee.equals(method)) {
             return "It goes through super, past the override that has the lock. " + OTHERWISE + ".";
@@ -165,11 +174,13 @@ public final class SelfCallCheck {
         return Type.getInternalName(type).equals(member.owner());
     }
 
-    private static String problem(Call call, Method callee) {
+    private static String problem(Call call, Declaration declaration) {
+        Method callee = declaration.method();
         Member locked = new Member(
                 Type.getInternalName(callee.getDeclaringClass()), callee.getName(), Type.getMethodDescriptor(callee));
-        return describe(call.caller()) + (call.line() == 0 ? "" : ", line " + call.line() + ",")
-                + " calls @KeyLocked method " + describe(locked) + " on its own bean, which takes no lock.";
+        return describe(call.caller()) + (call.line() == 0 ? "" : ", line " + call.line() + ",") + " calls @"
+                + declaration.annotation().annotationType().getSimpleName() + " method " + describe(locked)
+                + " on its own bean, which takes no " + declaration.guard() + ".";
     }
 
     private record Unlocked(String problem, String remedy) {}
