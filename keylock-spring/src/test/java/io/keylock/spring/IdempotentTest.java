@@ -30,6 +30,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
+import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -38,6 +39,8 @@ import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 
 class IdempotentTest {
     @RegisterExtension
@@ -80,6 +83,7 @@ class IdempotentTest {
     @AfterEach
     void cleanUp() {
         SecurityContextHolder.clearContext();
+        RequestContextHolder.resetRequestAttributes();
         main.execute("SHUTDOWN");
         other.execute("SHUTDOWN");
     }
@@ -173,6 +177,18 @@ class IdempotentTest {
 
         SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("bob", "1"));
         assertThatThrownBy(() -> payments.bare("a", () -> "bob's")).isInstanceOf(IdempotencyConflictException.class);
+    }
+
+    @Test
+    void theRequestsPrincipalIsTheCallerWithoutSpringSecurity() {
+        Payments payments = start();
+        MockHttpServletRequest request = new MockHttpServletRequest();
+        RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(request));
+        request.setUserPrincipal(() -> "ann");
+        assertThat(payments.plain("a", 1)).isEqualTo(payments.plain("a", 1));
+
+        request.setUserPrincipal(() -> "bob");
+        assertThatThrownBy(() -> payments.plain("a", 1)).isInstanceOf(IdempotencyConflictException.class);
     }
 
     @Test

@@ -22,15 +22,20 @@ class IdempotentIT {
     static class Payments {
         @Idempotent(type = "payment", key = "#key")
         public ResponseEntity<Receipt> pay(String key) {
-            return ResponseEntity.status(201).header("Location", "/payments/1").body(new Receipt(UUID.randomUUID(), Instant.now()));
+            return ResponseEntity.status(201)
+                    .header("Location", "/payments/1")
+                    .body(new Receipt(UUID.randomUUID(), Instant.now()));
         }
     }
 
     @Test
     void replaysThroughTheApplicationsJackson3() {
         new ApplicationContextRunner()
-                .withConfiguration(AutoConfigurations.of(KeyLockAutoConfiguration.class, JacksonAutoConfiguration.class,
-                        DataSourceAutoConfiguration.class, DataSourceTransactionManagerAutoConfiguration.class))
+                .withConfiguration(AutoConfigurations.of(
+                        KeyLockAutoConfiguration.class,
+                        JacksonAutoConfiguration.class,
+                        DataSourceAutoConfiguration.class,
+                        DataSourceTransactionManagerAutoConfiguration.class))
                 .withPropertyValues("keylock.backend=memory", "spring.jackson.property-naming-strategy=SNAKE_CASE")
                 .withBean(Payments.class)
                 .run(context -> {
