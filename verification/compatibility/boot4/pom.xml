@@ -55,6 +55,11 @@
       <artifactId>spring-boot-starter-webmvc</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-webflux</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- For its connection details alone: with a client, every application here would get a Redis health check. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>

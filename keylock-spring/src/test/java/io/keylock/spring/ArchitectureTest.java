@@ -50,6 +50,8 @@ class ArchitectureTest {
             "io.keylock.spring.method",
             "io.keylock.spring.selfcall",
             "io.keylock.spring.advice",
+            "io.keylock.spring.web",
+            "io.keylock.spring.boot.health",
             "io.keylock.spring.boot.settings",
             "io.keylock.spring.boot.jdbc",
             "io.keylock.spring.boot.redis");
@@ -107,6 +109,8 @@ class ArchitectureTest {
             io.keylock.spring.boot.jdbc | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.postgresql io.keylock.spring.boot.settings
             io.keylock.spring.boot.redis | io.keylock io.keylock.spi io.keylock.redis io.keylock.spring.boot.settings
             io.keylock.spring.micrometer | io.keylock
+            io.keylock.spring.web        | io.keylock io.keylock.jdbc.idempotent
+            io.keylock.spring.boot.health | io.keylock io.keylock.spring.boot.jdbc io.keylock.spring.boot.settings
             io.keylock.spring.boot       | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.redis io.keylock.spring..
             io.keylock.testkit           | io.keylock io.keylock.spi
             io.keylock.testkit.server    |
@@ -147,7 +151,9 @@ class ArchitectureTest {
     @CsvSource(delimiter = ';', textBlock = """
             org.springframework.boot..                       ; spring.boot.*
             org.springframework.boot.actuate..               ; spring.boot.(EndpointConfiguration|KeyLocksEndpoint.*)
-            org.springframework.boot.jdbc..                  ; spring.boot.jdbc.PoolMetadata
+            org.springframework.boot.jdbc..                  ; spring.boot.jdbc.(PoolMetadata|PoolBypass)
+            jakarta.servlet..                                ; spring.web.ServletAnswers.*
+            reactor..                                        ; spring.web.ReactiveAnswers
             org.aspectj..                                    ; spring.KeyLockedAspect
             io.micrometer.core..                             ; spring.micrometer.(KeyLockMetrics|TypeMeters)|spring.boot.*[$]Meters
             jakarta.persistence.. org.springframework.orm..  ; jdbc.transaction.((PersistenceContexts|PendingWrites)[$].*|WatchedEntityManagerHolder|HibernateSession)|jdbc.fresh.(?!SessionCaches$).*|spring.boot.jdbc.TransactionalDataSources[$]Jpa

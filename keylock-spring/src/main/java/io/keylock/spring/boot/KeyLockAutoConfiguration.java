@@ -7,6 +7,7 @@ import io.keylock.KeyLockSettings;
 import io.keylock.TransactionSection;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.spring.EnableKeyLocking;
+import io.keylock.spring.boot.health.HealthConfiguration;
 import io.keylock.spring.boot.jdbc.BulkInsertConfiguration;
 import io.keylock.spring.boot.jdbc.IdempotencyConfiguration;
 import io.keylock.spring.boot.jdbc.SqlConfiguration;
@@ -35,6 +36,10 @@ import org.springframework.transaction.PlatformTransactionManager;
  * one of Boot's own.
  */
 @AutoConfiguration(
+        beforeName = {
+            "org.springframework.boot.autoconfigure.web.reactive.error.ErrorWebFluxAutoConfiguration",
+            "org.springframework.boot.webflux.autoconfigure.error.ErrorWebFluxAutoConfiguration"
+        },
         afterName = {
             // Boot 3.5
             "org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration",
@@ -55,6 +60,9 @@ import org.springframework.transaction.PlatformTransactionManager;
     IdempotencyConfiguration.class,
     BulkInsertConfiguration.class,
     EndpointConfiguration.class,
+    HealthConfiguration.class,
+    WebConfiguration.Servlet.class,
+    WebConfiguration.Reactive.class,
     MicrometerListeners.Meters.class
 })
 public final class KeyLockAutoConfiguration {

@@ -39,6 +39,12 @@ final class DataSources {
                 leaves(router.getResolvedDefaultDataSource()));
     }
 
+    /** The pool itself, without its wrappers and its pinning. */
+    static DataSource poolBehind(DataSource dataSource) {
+        DataSource target = dataSource instanceof DelegatingDataSource wrapper ? wrapper.getTargetDataSource() : null;
+        return target != null ? poolBehind(target) : PinningProxy.poolBehind(dataSource);
+    }
+
     private static <T> @Nullable T find(DataSource dataSource, Class<T> type) {
         try {
             return dataSource.isWrapperFor(type) ? dataSource.unwrap(type) : null;

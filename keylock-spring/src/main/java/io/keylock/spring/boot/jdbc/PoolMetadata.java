@@ -1,9 +1,7 @@
 package io.keylock.spring.boot.jdbc;
 
-import javax.sql.DataSource;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /**
  * Shows Boot's metadata providers the pool behind a {@link PinningProxy}. They read HikariCP's private fields, which a
@@ -16,13 +14,9 @@ final class PoolMetadata implements BeanPostProcessor {
         // The application's own providers may be injected by their class.
         if (bean instanceof DataSourcePoolMetadataProvider provider
                 && bean.getClass().getName().startsWith("org.springframework.boot.")) {
-            return (DataSourcePoolMetadataProvider) dataSource -> provider.getDataSourcePoolMetadata(pool(dataSource));
+            return (DataSourcePoolMetadataProvider)
+                    dataSource -> provider.getDataSourcePoolMetadata(DataSources.poolBehind(dataSource));
         }
         return bean;
-    }
-
-    private static DataSource pool(DataSource dataSource) {
-        DataSource target = dataSource instanceof DelegatingDataSource wrapper ? wrapper.getTargetDataSource() : null;
-        return target != null ? pool(target) : PinningProxy.poolBehind(dataSource);
     }
 }

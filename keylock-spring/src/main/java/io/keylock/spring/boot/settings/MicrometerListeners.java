@@ -23,6 +23,9 @@ import org.springframework.util.ClassUtils;
  * between Boot's versions.
  */
 public final class MicrometerListeners implements SmartInitializingSingleton {
+    /** The health check's key. It is none of the application's work, so it is left out of meters and traces. */
+    public static final String HEALTH_KEY = "keylock-health:probe";
+
     private static final String METER_REGISTRY = "io.micrometer.core.instrument.MeterRegistry";
 
     private final ListableBeanFactory beans;
@@ -83,7 +86,7 @@ public final class MicrometerListeners implements SmartInitializingSingleton {
 
         @Override
         public Request requested(String backend, String key) {
-            return target.requested(backend, key);
+            return key.equals(HEALTH_KEY) ? UNHEARD : target.requested(backend, key);
         }
 
         @Override
