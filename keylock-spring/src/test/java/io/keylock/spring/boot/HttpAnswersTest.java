@@ -12,6 +12,15 @@ import io.keylock.jdbc.idempotent.InvalidIdempotencyKeyException;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
+import org.springframework.web.filter.ServerHttpObservationFilter;
+import reactor.core.publisher.Mono;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -56,7 +65,7 @@ class HttpAnswersTest {
                     WebFluxAutoConfiguration.class,
                     ErrorWebFluxAutoConfiguration.class))
             .withPropertyValues("keylock.backend=memory", "server.error.include-message=always")
-            .withUserConfiguration(Failing.class);
+            .withUserConfiguration(Failing.class, ReactiveRoutes.class);
 
     private static RuntimeException failure(String kind) {
         return switch (kind) {
@@ -91,6 +100,15 @@ class HttpAnswersTest {
         }
     }
 
+    static class ReactiveRoutes {
+        @Bean
+        org.springframework.web.reactive.function.server.RouterFunction<?> routes() {
+            return org.springframework.web.reactive.function.server.RouterFunctions.route()
+                    .GET("/route/{kind}/secret", request -> Mono.error(failure(request.pathVariable("kind"))))
+                    .build();
+        }
+    }
+
     @RestControllerAdvice
     static class CatchAll {
         @ExceptionHandler(Exception.class)
@@ -112,8 +130,32 @@ class HttpAnswersTest {
 
     @Test
     void answersUnderWebFlux(CapturedOutput log) {
-        onFlux(flux, client -> assertAnswers(client, "controller"));
+        onFlux(flux, client -> {assertAnswers(client, "controller"); assertAnswers(client, "route");});
         assertThat(log).contains("secret is busy", "secret is down");
+    }
+
+    @Test
+    void theRequestsObservationHasTheFailure() throws Exception {
+        BlockingQueue<Optional<Throwable>> errors = new LinkedBlockingQueue<>();
+        ObservationRegistry registry = ObservationRegistry.create();
+        registry.observationConfig().observationHandler(new ObservationHandler<>() {
+            @Override
+            public boolean supportsContext(Observation.Context context) {
+                return true;
+            }
+
+            @Override
+            public void onStop(Observation.Context context) {
+                errors.add(Optional.ofNullable(context.getError()));
+            }
+        });
+
+        mvc.run(context -> get(MockMvcWebTestClient.bindToApplicationContext(context)
+                .filters(new ServerHttpObservationFilter(registry)).build(), "/controller/wrapped/secret"));
+        onFlux(flux.withBean(ObservationRegistry.class, () -> registry), client -> assertProblem(client, "/controller/wrapped/secret", 409, "1"));
+
+        assertThat(errors.poll(30, TimeUnit.SECONDS)).containsInstanceOf(KeyLockTimeoutException.class);
+        assertThat(errors.poll(30, TimeUnit.SECONDS)).containsInstanceOf(KeyLockTimeoutException.class);
     }
 
     @Test

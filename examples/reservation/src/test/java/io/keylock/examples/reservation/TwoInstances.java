@@ -25,13 +25,6 @@ public final class TwoInstances {
     private static ApplicationContext start() {
         return SpringApplication.run(
                 ReservationApplication.class,
-                "--spring.profiles.active=mysql,serve",
-                "--server.port=0",
-                "--reservation.strategy=CLAIM",
-                // A connection for each caller, so that all of them meet in the database.
-                "--spring.datasource.hikari.maximum-pool-size=20",
-                "--spring.datasource.url=" + URL,
-                "--spring.datasource.username=" + SERVER.username(),
-                "--spring.datasource.password=" + SERVER.password());
+                ServingJvm.arguments(SERVER, URL));
     }
 }

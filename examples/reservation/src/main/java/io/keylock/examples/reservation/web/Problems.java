@@ -2,11 +2,9 @@ package io.keylock.examples.reservation.web;
 
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import io.keylock.KeyLockException;
 import io.keylock.examples.reservation.domain.InvalidRequestException;
 import io.keylock.examples.reservation.domain.ReservationConflictException;
 import io.keylock.examples.reservation.domain.StockUnavailableException;
-import io.keylock.jdbc.idempotent.IdempotencyConflictException;
 import java.util.stream.Collectors;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.dao.TransientDataAccessException;
@@ -22,7 +20,7 @@ import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.servlet.mvc.method.annotation.ResponseEntityExceptionHandler;
 
-/** Answers failures with problem details. */
+/** Answers failures with problem details. KeyLock answers its own. */
 @RestControllerAdvice
 @ConditionalOnWebApplication
 class Problems extends ResponseEntityExceptionHandler {
@@ -37,20 +35,13 @@ class Problems extends ResponseEntityExceptionHandler {
         return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, failure.getMessage());
     }
 
-    @ExceptionHandler(IdempotencyConflictException.class)
-    ProblemDetail deliveryConflict() {
-        return ProblemDetail.forStatusAndDetail(
-                HttpStatus.CONFLICT, "This delivery was already received with other lines");
-    }
-
     @ExceptionHandler
     ProblemDetail noStock(StockUnavailableException failure) {
         return ProblemDetail.forStatusAndDetail(HttpStatus.UNPROCESSABLE_ENTITY, failure.getMessage());
     }
 
-    /** These messages name threads and servers, which are not the client's business. */
+    /** These messages name tables and servers, which are not the client's business. */
     @ExceptionHandler({
-        KeyLockException.class,
         TransientDataAccessException.class,
         CannotCreateTransactionException.class
     })

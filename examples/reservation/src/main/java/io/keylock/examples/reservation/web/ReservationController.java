@@ -17,6 +17,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -25,18 +26,20 @@ import org.springframework.web.server.ResponseStatusException;
 @ConditionalOnWebApplication
 class ReservationController {
     private final ReservationStrategy strategy;
+    private final KeyedReservations keyed;
     private final ReservationRepository reservations;
 
-    ReservationController(WebConfiguration.Settings settings, BeanFactory beans, ReservationRepository reservations) {
+    ReservationController(WebConfiguration.Settings settings, BeanFactory beans, KeyedReservations keyed, ReservationRepository reservations) {
         this.strategy = beans.getBean(settings.strategy().type);
+        this.keyed = keyed;
         this.reservations = reservations;
     }
 
     @PostMapping("/reservations")
-    ResponseEntity<View> reserve(@RequestBody Body body) {
+    ResponseEntity<View> reserve(@RequestHeader(name = "Idempotency-Key", required = false) @Nullable String key, @RequestBody Body body) {
         ReservationRequest request =
                 new ReservationRequest(Line.required("orderId", body.orderId()), Line.toQuantities(body.lines()));
-        ReservationResult result = strategy.reserve(request);
+        ReservationResult result = key == null ? strategy.reserve(request) : keyed.reserve(key, request);
         return ResponseEntity.status(result.created() ? HttpStatus.CREATED : HttpStatus.OK)
                 .location(URI.create("/reservations/" + result.reservationId()))
                 .body(new View(result.reservationId(), request.orderId(), Line.of(request.lines())));

@@ -1,5 +1,8 @@
 package io.keylock.examples.reservation.web;
 
+import io.keylock.jdbc.idempotent.IdempotencyConflictException;
+import org.springframework.http.ProblemDetail;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import io.keylock.examples.reservation.delivery.Receiving;
 import io.keylock.examples.reservation.domain.Delivery;
 import io.keylock.examples.reservation.domain.StockItemRepository;
@@ -32,6 +35,13 @@ class StockController {
         Delivery delivery =
                 new Delivery(Line.required("deliveryId", body.deliveryId()), Line.toQuantities(body.lines()));
         return new Receipt(delivery.deliveryId(), receiving.receive(delivery));
+    }
+
+    /** KeyLock would answer 422, as it does for a reused {@code Idempotency-Key}. */
+    @ExceptionHandler(IdempotencyConflictException.class)
+    ProblemDetail deliveryConflict() {
+        return ProblemDetail.forStatusAndDetail(
+                HttpStatus.CONFLICT, "This delivery was already received with other lines");
     }
 
     /** The rest of the path, since a SKU may have a slash in it. */
