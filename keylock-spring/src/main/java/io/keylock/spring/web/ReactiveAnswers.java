@@ -3,12 +3,11 @@ package io.keylock.spring.web;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
-import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 import reactor.core.publisher.Mono;
 
-/** The answers under WebFlux. It sees only what no {@code @ExceptionHandler} and no filter has handled. */
+/** The answers under WebFlux. It sees only what no {@code @ExceptionHandler} and no filter has handled. WebFlux itself tells the observation. */
 public final class ReactiveAnswers implements WebExceptionHandler, Ordered {
     private final int order;
 
@@ -29,8 +28,6 @@ public final class ReactiveAnswers implements WebExceptionHandler, Ordered {
             return Mono.error(thrown);
         }
         problem.log(thrown);
-        ServerRequestObservationContext.findCurrent(exchange.getAttributes())
-                .ifPresent(observation -> observation.setError(problem.failure()));
         response.setStatusCode(HttpStatusCode.valueOf(problem.status()));
         problem.headers(response.getHeaders()::set);
         return response.writeWith(Mono.just(response.bufferFactory().wrap(problem.body())));

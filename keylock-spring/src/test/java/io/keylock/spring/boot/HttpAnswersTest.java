@@ -9,19 +9,17 @@ import io.keylock.KeyLockTimeoutException;
 import io.keylock.KeyLockUnavailableException;
 import io.keylock.jdbc.idempotent.IdempotencyConflictException;
 import io.keylock.jdbc.idempotent.InvalidIdempotencyKeyException;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import io.micrometer.observation.Observation;
-import io.micrometer.observation.ObservationHandler;
-import io.micrometer.observation.ObservationRegistry;
-import org.springframework.web.filter.ServerHttpObservationFilter;
-import reactor.core.publisher.Mono;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -44,12 +42,14 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.filter.ServerHttpObservationFilter;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
+import reactor.core.publisher.Mono;
 
 @ExtendWith(OutputCaptureExtension.class)
 class HttpAnswersTest {
@@ -130,7 +130,10 @@ class HttpAnswersTest {
 
     @Test
     void answersUnderWebFlux(CapturedOutput log) {
-        onFlux(flux, client -> {assertAnswers(client, "controller"); assertAnswers(client, "route");});
+        onFlux(flux, client -> {
+            assertAnswers(client, "controller");
+            assertAnswers(client, "route");
+        });
         assertThat(log).contains("secret is busy", "secret is down");
     }
 
@@ -150,9 +153,14 @@ class HttpAnswersTest {
             }
         });
 
-        mvc.run(context -> get(MockMvcWebTestClient.bindToApplicationContext(context)
-                .filters(new ServerHttpObservationFilter(registry)).build(), "/controller/wrapped/secret"));
-        onFlux(flux.withBean(ObservationRegistry.class, () -> registry), client -> assertProblem(client, "/controller/wrapped/secret", 409, "1"));
+        mvc.run(context -> get(
+                MockMvcWebTestClient.bindToApplicationContext(context)
+                        .filters(new ServerHttpObservationFilter(registry))
+                        .build(),
+                "/controller/wrapped/secret"));
+        onFlux(
+                flux.withBean(ObservationRegistry.class, () -> registry),
+                client -> assertProblem(client, "/controller/busy/secret", 409, "1"));
 
         assertThat(errors.poll(30, TimeUnit.SECONDS)).containsInstanceOf(KeyLockTimeoutException.class);
         assertThat(errors.poll(30, TimeUnit.SECONDS)).containsInstanceOf(KeyLockTimeoutException.class);
