@@ -67,14 +67,18 @@ class IdempotencyKeyIT {
             String answer = duplicates.get(0).get().body();
             for (CompletableFuture<HttpResponse<String>> duplicate : duplicates) {
                 // With no key, all but one would get 200.
-                assertThat(duplicate.get().statusCode()).as(duplicate.get().body()).isEqualTo(201);
+                assertThat(duplicate.get().statusCode())
+                        .as(duplicate.get().body())
+                        .isEqualTo(201);
                 assertThat(duplicate.get().body()).isEqualTo(answer);
             }
             assertThat(reserve(ports[1], KEY, 3).get().statusCode()).isEqualTo(422);
             assertThat(reserve(ports[1], "", 2).get().statusCode()).isEqualTo(400);
             assertThat(reserve(ports[1], "k".repeat(256), 2).get().statusCode()).isEqualTo(400);
-            assertThat(sql.queryForObject("SELECT COUNT(*) FROM keylock_demo_reservation", Integer.class)).isOne();
-            assertThat(sql.queryForObject("SELECT reserved FROM keylock_demo_stock_item", Integer.class)).isEqualTo(2);
+            assertThat(sql.queryForObject("SELECT COUNT(*) FROM keylock_demo_reservation", Integer.class))
+                    .isOne();
+            assertThat(sql.queryForObject("SELECT reserved FROM keylock_demo_stock_item", Integer.class))
+                    .isEqualTo(2);
         }
     }
 

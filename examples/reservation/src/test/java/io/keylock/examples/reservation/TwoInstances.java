@@ -23,8 +23,6 @@ public final class TwoInstances {
     }
 
     private static ApplicationContext start() {
-        return SpringApplication.run(
-                ReservationApplication.class,
-                ServingJvm.arguments(SERVER, URL));
+        return SpringApplication.run(ReservationApplication.class, ServingJvm.arguments(SERVER, URL));
     }
 }

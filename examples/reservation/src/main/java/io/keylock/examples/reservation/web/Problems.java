@@ -41,10 +41,7 @@ class Problems extends ResponseEntityExceptionHandler {
     }
 
     /** These messages name tables and servers, which are not the client's business. */
-    @ExceptionHandler({
-        TransientDataAccessException.class,
-        CannotCreateTransactionException.class
-    })
+    @ExceptionHandler({TransientDataAccessException.class, CannotCreateTransactionException.class})
     ResponseEntity<ProblemDetail> busy(RuntimeException failure) {
         logger.warn("Answering 503 after " + failure.getClass().getName());
         return ResponseEntity.status(HttpStatus.SERVICE_UNAVAILABLE)

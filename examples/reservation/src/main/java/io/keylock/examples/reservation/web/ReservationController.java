@@ -29,14 +29,19 @@ class ReservationController {
     private final KeyedReservations keyed;
     private final ReservationRepository reservations;
 
-    ReservationController(WebConfiguration.Settings settings, BeanFactory beans, KeyedReservations keyed, ReservationRepository reservations) {
+    ReservationController(
+            WebConfiguration.Settings settings,
+            BeanFactory beans,
+            KeyedReservations keyed,
+            ReservationRepository reservations) {
         this.strategy = beans.getBean(settings.strategy().type);
         this.keyed = keyed;
         this.reservations = reservations;
     }
 
     @PostMapping("/reservations")
-    ResponseEntity<View> reserve(@RequestHeader(name = "Idempotency-Key", required = false) @Nullable String key, @RequestBody Body body) {
+    ResponseEntity<View> reserve(
+            @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String key, @RequestBody Body body) {
         ReservationRequest request =
                 new ReservationRequest(Line.required("orderId", body.orderId()), Line.toQuantities(body.lines()));
         ReservationResult result = key == null ? strategy.reserve(request) : keyed.reserve(key, request);

@@ -1,16 +1,16 @@
 package io.keylock.examples.reservation.web;
 
-import io.keylock.jdbc.idempotent.IdempotencyConflictException;
-import org.springframework.http.ProblemDetail;
-import org.springframework.web.bind.annotation.ExceptionHandler;
 import io.keylock.examples.reservation.delivery.Receiving;
 import io.keylock.examples.reservation.domain.Delivery;
 import io.keylock.examples.reservation.domain.StockItemRepository;
+import io.keylock.jdbc.idempotent.IdempotencyConflictException;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
