@@ -154,7 +154,7 @@ class ArchitectureTest {
             org.springframework.boot..                       ; spring.boot.*
             org.springframework.boot.actuate..               ; spring.boot.(EndpointConfiguration|KeyLocksEndpoint.*)
             org.springframework.boot.jdbc..                  ; spring.boot.jdbc.(PoolMetadata|PoolBypass)
-            jakarta.servlet..                                ; spring.web.ServletAnswers.*
+            jakarta.servlet..                                ; spring.web.ServletAnswers.*|spring.idempotent.(ValueDigest|Fingerprints)[$]Servlet.*
             reactor..                                        ; spring.web.ReactiveAnswers
             com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
             tools.jackson..                                  ; spring.idempotent.Jackson3.*
