@@ -51,6 +51,8 @@ class ArchitectureTest {
             "io.keylock.spring.selfcall",
             "io.keylock.spring.idempotent",
             "io.keylock.spring.advice",
+            "io.keylock.spring.web",
+            "io.keylock.spring.boot.health",
             "io.keylock.spring.boot.settings",
             "io.keylock.spring.boot.jdbc",
             "io.keylock.spring.boot.redis");
@@ -109,6 +111,8 @@ class ArchitectureTest {
             io.keylock.spring.boot.jdbc | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.postgresql io.keylock.spring.boot.settings
             io.keylock.spring.boot.redis | io.keylock io.keylock.spi io.keylock.redis io.keylock.spring.boot.settings
             io.keylock.spring.micrometer | io.keylock
+            io.keylock.spring.web        | io.keylock io.keylock.jdbc.idempotent
+            io.keylock.spring.boot.health | io.keylock io.keylock.spring.boot.jdbc io.keylock.spring.boot.settings
             io.keylock.spring.boot       | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.redis io.keylock.spring..
             io.keylock.testkit           | io.keylock io.keylock.spi
             io.keylock.testkit.server    |
@@ -149,7 +153,9 @@ class ArchitectureTest {
     @CsvSource(delimiter = ';', textBlock = """
             org.springframework.boot..                       ; spring.boot.*
             org.springframework.boot.actuate..               ; spring.boot.(EndpointConfiguration|KeyLocksEndpoint.*)
-            org.springframework.boot.jdbc..                  ; spring.boot.jdbc.PoolMetadata
+            org.springframework.boot.jdbc..                  ; spring.boot.jdbc.(PoolMetadata|PoolBypass)
+            jakarta.servlet..                                ; spring.web.ServletAnswers.*|spring.idempotent.(ValueDigest|Fingerprints)[$]Servlet.*
+            reactor..                                        ; spring.web.ReactiveAnswers
             com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
             tools.jackson..                                  ; spring.idempotent.Jackson3.*
             org.springframework.security..                   ; spring.idempotent.Fingerprints[$]Security
