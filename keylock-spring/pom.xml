@@ -67,7 +67,7 @@
       <artifactId>keylock-redis</artifactId>
       <optional>true</optional>
     </dependency>
-    <!-- The agent brings it. On the class path it would make Boot turn on every @Aspect and Advisor bean. -->
+    <!-- For @Idempotent's results and fingerprints. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
@@ -94,6 +94,7 @@
       <artifactId>jakarta.servlet-api</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The agent brings it. On the class path it would make Boot turn on every @Aspect and Advisor bean. -->
     <dependency>
       <groupId>org.aspectj</groupId>
       <artifactId>aspectjweaver</artifactId>
