@@ -9,6 +9,7 @@ import io.keylock.jdbc.idempotent.IdempotencyConflictException;
 import io.keylock.jdbc.idempotent.IdempotentSection;
 import io.keylock.jdbc.idempotent.InvalidIdempotencyKeyException;
 import java.io.IOException;
+import java.security.Principal;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -32,7 +34,9 @@ import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.web.server.WebFilterChainProxy;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
@@ -41,6 +45,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
+import reactor.core.publisher.Mono;
 
 class IdempotentTest {
     @RegisterExtension
@@ -208,6 +213,55 @@ class IdempotentTest {
 
         denied.set(true);
         assertThatThrownBy(() -> payments.plain("a", 1)).isInstanceOf(SecurityException.class);
+    }
+
+    static class NoCaller {
+        @Idempotent(type = "t", key = "#p0", fingerprint = "''")
+        public void run(String key) {}
+    }
+
+    static class LateCaller {
+        @Idempotent(type = "t", key = "#p0")
+        public void run(String key, @AuthenticationPrincipal Mono<String> user) {}
+    }
+
+    static class SeenCaller {
+        @Idempotent(type = "t", key = "#p0")
+        public UUID plain(String key, Principal user) {
+            return UUID.randomUUID();
+        }
+
+        @Idempotent(type = "u", key = "#p0")
+        public UUID annotated(String key, @AuthenticationPrincipal String user) {
+            return UUID.randomUUID();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {NoCaller.class, LateCaller.class})
+    void reactiveSecurityRefusesAMethodThatCannotSeeItsCaller(Class<?> bean) {
+        app.context.registerBean(WebFilterChainProxy.class, () -> new WebFilterChainProxy(List.of()));
+        assertThat(app.refusalOf(Transactions.class, bean)).hasMessageContainingAll("WebFlux", "Principal");
+    }
+
+    @Test
+    void underReactiveSecurityAParameterTellsCallersApartEvenIfTheyPrintAlike() {
+        record User(int id) {
+            @Override
+            public String toString() {
+                return "User[hidden]";
+            }
+        }
+        app.context.registerBean(WebFilterChainProxy.class, () -> new WebFilterChainProxy(List.of()));
+        SeenCaller bean = app.start(SeenCaller.class, Transactions.class);
+
+        assertThat(bean.annotated("a", "ann")).isEqualTo(bean.annotated("a", "ann"));
+        assertThatThrownBy(() -> bean.annotated("a", "bob")).isInstanceOf(IdempotencyConflictException.class);
+        assertThat(bean.plain("b", null)).isEqualTo(bean.plain("b", null));
+        assertThat(bean.plain("a", new TestingAuthenticationToken(new User(1), "1")))
+                .isEqualTo(bean.plain("a", new TestingAuthenticationToken(new User(1), "2")));
+        assertThatThrownBy(() -> bean.plain("a", new TestingAuthenticationToken(new User(2), "1")))
+                .isInstanceOf(IdempotencyConflictException.class);
     }
 
     static class BadExpression {

@@ -3,6 +3,7 @@ package io.keylock.spring.boot;
 import io.keylock.KeyLockManager;
 import io.keylock.spring.boot.jdbc.SqlConfiguration;
 import io.keylock.spring.boot.redis.RedisConfiguration;
+import io.keylock.spring.idempotent.TestSlice;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -17,6 +18,11 @@ import org.springframework.context.annotation.Bean;
 final class TestSliceAutoConfiguration {
 
     private TestSliceAutoConfiguration() {}
+
+    @Bean
+    static TestSlice keyLockTestSlice() {
+        return new TestSlice();
+    }
 
     @Bean
     static BeanFactoryPostProcessor keyLockBackendOnDemand() {

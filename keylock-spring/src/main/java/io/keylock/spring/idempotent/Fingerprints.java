@@ -8,6 +8,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.security.authentication.AnonymousAuthenticationToken;
 import org.springframework.security.core.Authentication;
@@ -23,6 +26,7 @@ final class Fingerprints {
             isPresent("org.springframework.security.core.context.SecurityContextHolder");
     private static final boolean SERVLET = isPresent("jakarta.servlet.http.HttpServletRequest")
             && isPresent("org.springframework.web.context.request.RequestContextHolder");
+    private static final String REACTIVE_SECURITY = "org.springframework.security.web.server.WebFilterChainProxy";
 
     private final Declaration declaration;
     private final @Nullable MethodKeys expression;
@@ -41,6 +45,33 @@ final class Fingerprints {
         }
     }
 
+    /** Reactive security keeps the caller in the Reactor context, which a method that returns a value cannot read. */
+    void requireVisibleCaller(ListableBeanFactory beans) {
+        if (!isPresent(REACTIVE_SECURITY)) {
+            return;
+        }
+        Class<?> filter = ClassUtils.resolveClassName(REACTIVE_SECURITY, Fingerprints.class.getClassLoader());
+        if (BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, filter, true, false).length > 0
+                && !takesCaller()) {
+            throw declaration.refused(
+                    "cannot see its caller under WebFlux with Spring Security, so it could replay one user's answer to another",
+                    "Give it a Principal or @AuthenticationPrincipal parameter that is not a Mono."
+                            + " Pass null where there is no user, as in a message listener.");
+        }
+    }
+
+    private boolean takesCaller() {
+        Class<?>[] types = declaration.method().getParameterTypes();
+        for (int i = 0; i < types.length; i++) {
+            if (Principal.class.isAssignableFrom(types[i])
+                    || (isCaller[i]
+                            && ReactiveAdapterRegistry.getSharedInstance().getAdapter(types[i]) == null)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     String of(@Nullable Object target, @Nullable Object[] arguments) {
         Object caller = SECURITY ? Security.caller() : null;
         if (caller == null && SERVLET) {
@@ -53,7 +84,7 @@ final class Fingerprints {
             Object argument = arguments[i];
             if (isCaller[i] ? caller == null : argument instanceof Principal) {
                 // Under WebFlux, only an argument shows the caller.
-                callers.add(argument instanceof Principal principal ? principal.getName() : argument);
+                callers.add(argument instanceof Principal principal ? identityOf(principal) : argument);
             } else if (!isCaller[i] && !ValueDigest.isFrameworkObject(argument)) {
                 values.add(argument);
             }
@@ -69,6 +100,10 @@ final class Fingerprints {
         }
     }
 
+    private static @Nullable Object identityOf(Principal principal) {
+        return SECURITY ? Security.identityOf(principal) : principal.getName();
+    }
+
     static boolean isPresent(String name) {
         return ClassUtils.isPresent(name, Fingerprints.class.getClassLoader());
     }
@@ -76,7 +111,14 @@ final class Fingerprints {
     private static final class Security {
         static @Nullable Object caller() {
             Authentication caller = SecurityContextHolder.getContext().getAuthentication();
-            if (caller == null || caller instanceof AnonymousAuthenticationToken) {
+            return caller == null ? null : identityOf(caller);
+        }
+
+        static @Nullable Object identityOf(Principal given) {
+            if (!(given instanceof Authentication caller)) {
+                return given.getName();
+            }
+            if (caller instanceof AnonymousAuthenticationToken) {
                 return null;
             }
             // For a principal of the application's own, the name is only its toString, which may be an address or hide

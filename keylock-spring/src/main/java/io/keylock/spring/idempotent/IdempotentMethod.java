@@ -38,16 +38,20 @@ public final class IdempotentMethod implements AnnotatedMethod {
     private final MethodKeys keys;
     private final Fingerprints fingerprints;
     private final ResultRules results;
+    private final ListableBeanFactory beans;
 
     // Looked up late: this object is made while beans are.
     private final SingletonSupplier<MethodTransactions> transactions;
     private final SingletonSupplier<StoredResults> codec;
+    private final SingletonSupplier<Boolean> unclaimed;
 
     IdempotentMethod(Declaration declaration, MethodKeys keys, Fingerprints fingerprints, ListableBeanFactory beans) {
         this.declaration = declaration;
         this.keys = keys;
         this.fingerprints = fingerprints;
         this.results = new ResultRules(declaration);
+        this.beans = beans;
+        this.unclaimed = SingletonSupplier.of(() -> TestSlice.hasNoDatabase(beans));
         this.transactions = SingletonSupplier.of(() -> new MethodTransactions(declaration, beans));
         this.codec = SingletonSupplier.of(() -> new StoredResults(declaration, beans));
     }
@@ -60,7 +64,10 @@ public final class IdempotentMethod implements AnnotatedMethod {
     @Override
     public void requireReady() {
         codec.obtain();
-        transactions.obtain();
+        fingerprints.requireVisibleCaller(beans);
+        if (!unclaimed.obtain()) {
+            transactions.obtain();
+        }
     }
 
     /** For a method whose transaction advice, if any, is inside the claim. */
@@ -71,8 +78,16 @@ public final class IdempotentMethod implements AnnotatedMethod {
     @SuppressWarnings("NullAway") // It cannot infer a nullable type argument.
     public @Nullable Object call(@Nullable Object target, @Nullable Object[] arguments, Chain chain) {
         String key = keyOf(keys.valueOf(target, arguments));
+        String fingerprint = fingerprints.of(target, arguments);
+        if (unclaimed.obtain()) {
+            try {
+                return chain.proceed(body -> results.requireFinished(body.run()));
+            } catch (Throwable failure) {
+                throw IdempotentMethod.<RuntimeException>undeclared(failure);
+            }
+        }
         Call call = new Call(chain, transactions.obtain());
-        return call.own.section().run(key, fingerprints.of(target, arguments), codec.obtain(), call, call::runBody);
+        return call.own.section().run(key, fingerprint, codec.obtain(), call, call::runBody);
     }
 
     private String keyOf(@Nullable Object value) {
