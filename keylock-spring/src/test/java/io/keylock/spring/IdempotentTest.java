@@ -264,6 +264,16 @@ class IdempotentTest {
                 .isInstanceOf(IdempotencyConflictException.class);
     }
 
+    @Test
+    void underReactiveSecurityAThreadsOwnContextDoesNotHideTheParameter() {
+        app.context.registerBean(WebFilterChainProxy.class, () -> new WebFilterChainProxy(List.of()));
+        SeenCaller bean = app.start(SeenCaller.class, Transactions.class);
+        SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken("system", "1"));
+
+        assertThat(bean.annotated("a", "ann")).isEqualTo(bean.annotated("a", "ann"));
+        assertThatThrownBy(() -> bean.annotated("a", "bob")).isInstanceOf(IdempotencyConflictException.class);
+    }
+
     static class BadExpression {
         @Idempotent(type = "t", key = "#p0", fingerprint = "#nothing")
         public void run(String key) {}

@@ -17,6 +17,7 @@ import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.userdetails.UserDetails;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
@@ -31,8 +32,10 @@ final class Fingerprints {
     private final Declaration declaration;
     private final @Nullable MethodKeys expression;
     private final boolean[] isCaller;
+    private final SingletonSupplier<Boolean> reactive;
 
-    Fingerprints(Declaration declaration, @Nullable MethodKeys expression) {
+    Fingerprints(Declaration declaration, @Nullable MethodKeys expression, ListableBeanFactory beans) {
+        this.reactive = SingletonSupplier.of(() -> hasReactiveSecurity(beans));
         this.declaration = declaration;
         this.expression = expression;
         this.isCaller = new boolean[declaration.method().getParameterCount()];
@@ -46,18 +49,21 @@ final class Fingerprints {
     }
 
     /** Reactive security keeps the caller in the Reactor context, which a method that returns a value cannot read. */
-    void requireVisibleCaller(ListableBeanFactory beans) {
-        if (!isPresent(REACTIVE_SECURITY)) {
-            return;
-        }
-        Class<?> filter = ClassUtils.resolveClassName(REACTIVE_SECURITY, Fingerprints.class.getClassLoader());
-        if (BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, filter, true, false).length > 0
-                && !takesCaller()) {
+    void requireVisibleCaller() {
+        if (reactive.obtain() && !takesCaller()) {
             throw declaration.refused(
                     "cannot see its caller under WebFlux with Spring Security, so it could replay one user's answer to another",
                     "Give it a Principal or @AuthenticationPrincipal parameter that is not a Mono."
                             + " Pass null where there is no user, as in a message listener.");
         }
+    }
+
+    private static boolean hasReactiveSecurity(ListableBeanFactory beans) {
+        if (!isPresent(REACTIVE_SECURITY)) {
+            return false;
+        }
+        Class<?> filter = ClassUtils.resolveClassName(REACTIVE_SECURITY, Fingerprints.class.getClassLoader());
+        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, filter, true, false).length > 0;
     }
 
     private boolean takesCaller() {
@@ -82,8 +88,8 @@ final class Fingerprints {
         callers.add(caller);
         for (int i = 0; i < arguments.length; i++) {
             Object argument = arguments[i];
-            if (isCaller[i] ? caller == null : argument instanceof Principal) {
-                // Under WebFlux, only an argument shows the caller.
+            if (isCaller[i] ? (caller == null || reactive.obtain()) : argument instanceof Principal) {
+                // Under WebFlux, only an argument shows the caller, whatever the thread has.
                 callers.add(argument instanceof Principal principal ? identityOf(principal) : argument);
             } else if (!isCaller[i] && !ValueDigest.isFrameworkObject(argument)) {
                 values.add(argument);

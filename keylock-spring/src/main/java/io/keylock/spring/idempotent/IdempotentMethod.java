@@ -38,7 +38,6 @@ public final class IdempotentMethod implements AnnotatedMethod {
     private final MethodKeys keys;
     private final Fingerprints fingerprints;
     private final ResultRules results;
-    private final ListableBeanFactory beans;
 
     // Looked up late: this object is made while beans are.
     private final SingletonSupplier<MethodTransactions> transactions;
@@ -50,7 +49,6 @@ public final class IdempotentMethod implements AnnotatedMethod {
         this.keys = keys;
         this.fingerprints = fingerprints;
         this.results = new ResultRules(declaration);
-        this.beans = beans;
         this.unclaimed = SingletonSupplier.of(() -> TestSlice.hasNoDatabase(beans));
         this.transactions = SingletonSupplier.of(() -> new MethodTransactions(declaration, beans));
         this.codec = SingletonSupplier.of(() -> new StoredResults(declaration, beans));
@@ -64,7 +62,7 @@ public final class IdempotentMethod implements AnnotatedMethod {
     @Override
     public void requireReady() {
         codec.obtain();
-        fingerprints.requireVisibleCaller(beans);
+        fingerprints.requireVisibleCaller();
         if (!unclaimed.obtain()) {
             transactions.obtain();
         }

@@ -39,6 +39,6 @@ public final class IdempotentMethods extends AnnotatedMethods<IdempotentMethod> 
                         attributes.type(),
                         "fingerprint",
                         attributes.fingerprint());
-        return new IdempotentMethod(declaration, key, new Fingerprints(declaration, fingerprint), beans);
+        return new IdempotentMethod(declaration, key, new Fingerprints(declaration, fingerprint, beans), beans);
     }
 }
