@@ -185,6 +185,11 @@
       <artifactId>spring-data-commons</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-web</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only for the result types that start-up must refuse. -->
     <dependency>
       <groupId>org.jetbrains.kotlin</groupId>

@@ -81,7 +81,7 @@ public final class ResultRules {
     private final Declaration declaration;
     private final boolean dependsOnValue;
 
-    /** Throws {@link KeyLockSetupException} if the declared result is one whose work comes later. */
+    /** Throws {@link io.keylock.KeyLockSetupException} if the declared result is one whose work comes later. */
     public ResultRules(Declaration declaration) {
         if (Arrays.stream(declaration.method().getParameterTypes())
                 .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
