@@ -20,7 +20,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RestController;
 
-@WebMvcTest(properties = "keylock.backend=memory")
+@WebMvcTest(properties = {"keylock.backend=memory", "spring.main.web-application-type=servlet"})
 @ContextConfiguration(classes = IdempotentSliceTest.Orders.class)
 class IdempotentSliceTest {
     private final ApplicationContextRunner application = new ApplicationContextRunner()
