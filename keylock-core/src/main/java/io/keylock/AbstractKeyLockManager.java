@@ -106,8 +106,11 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     }
 
     @Override
-    public void checkOncePer() {
-        var unused = engine.grants.intervals();
+    public void check(LockSpec spec) {
+        engine.grants.require(spec.mode());
+        if (spec.awaitsPeriod()) {
+            var unused = engine.grants.intervals();
+        }
     }
 
     @Override
@@ -160,8 +163,16 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     }
 
     private @Nullable KeyLock enter(LockSpec spec, boolean busyIsAnAnswer) {
-        KeyLock free = spec.keys().size() == 1 ? enterIfFree(spec.keys().get(0)) : null;
-        return free != null ? free : sections.open(spec, busyIsAnAnswer);
+        if (spec.keys().size() == 1) {
+            String key = spec.keys().get(0);
+            Hold hold = spec.mode().isExclusive()
+                    ? engine.enterIfFree(KeyTable.slotOf(key), key)
+                    : engine.joinIfFree(key, spec.mode());
+            if (hold != null) {
+                return new Acquisition(engine, hold);
+            }
+        }
+        return sections.open(spec, busyIsAnAnswer);
     }
 
     private @Nullable KeyLock enterIfFree(String key) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One hold's dealings with the backend. It gets its grant after its place in the table and gives it up before, so the
- * backend sees each key from one thread at a time. Whatever a backend throws becomes one of KeyLock's exceptions here.
+ * backend sees each key from one thread at a time, or from the members of one group. Whatever a backend throws becomes one of KeyLock's exceptions here.
  *
  * <pre>
  * QUEUED ► ASKING ► GRANTED ► LOST      QUEUED ► GRANTED, by the last holder, inside the queue's monitor
@@ -60,7 +60,6 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     /** Written before the state becomes GRANTED. */
     private @Nullable Grant grant;
 
-    /** Such a hold neither inherits a grant nor passes one on, since that has the other hold's lease. */
     private @Nullable Duration longestLease;
 
     private boolean committed;
@@ -149,10 +148,11 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     @Override
     public void refuseIfSilent(Outcome wait, Deadline deadline) {
-        Hold ahead = wait == Outcome.BUSY ? locks.holderOf(hold.key) : null;
+        List<Hold> ahead = wait == Outcome.BUSY ? locks.holdersOf(hold.key) : List.of();
         if (stuck
                 || wait == Outcome.STUCK
-                || (ahead != null && ahead.standing() instanceof BackendGrant first && first.health.isSilent())) {
+                || ahead.stream()
+                        .anyMatch(each -> each.standing() instanceof BackendGrant its && its.health.isSilent())) {
             throw failures.silent(hold.key, deadline, backend.name());
         }
     }
@@ -304,9 +304,14 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         return state == State.ASKING;
     }
 
+    /** Only such holds pass grants among themselves, since a grant has its first holder's mode and lease. */
+    private boolean isOrdinary() {
+        return longestLease == null && hold.capacity() == 0;
+    }
+
     /** One that has asked may have a place in the server's line, and must come back for that. */
     private boolean inherit(Grant next) {
-        if (state != State.QUEUED || longestLease != null) {
+        if (state != State.QUEUED || !isOrdinary()) {
             return false;
         }
         grant = next;
@@ -316,7 +321,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     /** False if the key is still this hold's to release. */
     private boolean handOver() {
-        Grant next = isLost() || longestLease != null || !locks.isAwaited(hold.key) ? null : passOn();
+        Grant next = isLost() || !isOrdinary() || !locks.isAwaited(hold.key) ? null : passOn();
         if (next == null) {
             return false;
         }

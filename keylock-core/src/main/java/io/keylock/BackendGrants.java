@@ -6,6 +6,7 @@ import io.keylock.local.LocalLocks;
 import io.keylock.spi.Grant;
 import io.keylock.spi.Intervals;
 import io.keylock.spi.LockBackend;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.LockRequest;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -71,6 +72,21 @@ final class BackendGrants implements Grants, BackendGrant.Users {
             intervals = store;
         }
         return store;
+    }
+
+    @Override
+    public void require(LockMode mode) {
+        if (mode.isShared() ? !backend.sharesKeys() : !mode.isExclusive() && backend.mostPermits() == 0) {
+            throw new KeyLockSetupException(
+                    "The " + name() + " backend has no " + (mode.isShared() ? "shared locks." : "permits."),
+                    "Use an exclusive lock, or another backend.");
+        }
+        if (!mode.isShared() && !mode.isExclusive() && mode.capacity() > backend.mostPermits()) {
+            throw new KeyLockSetupException(
+                    "The " + name() + " backend has at most " + backend.mostPermits() + " permits for a key, but "
+                            + mode.capacity() + " were asked for.",
+                    "Ask for fewer, or use another backend.");
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.keylock;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.LockRequest;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -33,6 +34,11 @@ record BackendRequest(
     @Override
     public String key() {
         return hold.key;
+    }
+
+    @Override
+    public LockMode mode() {
+        return Share.modeOf(hold);
     }
 
     @Override

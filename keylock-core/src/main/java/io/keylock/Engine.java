@@ -6,6 +6,7 @@ import io.keylock.local.KeyTable;
 import io.keylock.local.LocalLocks;
 import io.keylock.local.LocalLocks.Outcome;
 import io.keylock.local.Watchdog;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.util.ArrayList;
@@ -50,8 +51,22 @@ final class Engine {
         if (!table.tryAdd(slot, hold)) {
             return null;
         }
-        if (unsettled.has(key)) {
-            locks.release(slot, hold);
+        return keep(hold);
+    }
+
+    /** Likewise for a reader or a holder of a permit. */
+    @Nullable
+    Hold joinIfFree(String key, LockMode mode) {
+        if (!hasTunedPath || Thread.currentThread().isInterrupted() || !scope.isIdle() || ownHold(key) != null) {
+            return null;
+        }
+        Hold hold = Share.holdFor(key, mode);
+        return locks.tryTake(hold) ? keep(hold) : null;
+    }
+
+    private @Nullable Hold keep(Hold hold) {
+        if (unsettled.has(hold.key)) {
+            locks.release(hold);
             return null;
         }
         // A closed manager has no time, so one read answers both questions.
@@ -64,6 +79,8 @@ final class Engine {
     void leave(int slot, Hold hold) {
         if (hold.depth == 1 && hold.attachment == null && scope.isIdle()) {
             locks.release(slot, hold);
+        } else if (hold.depth == 1 && hold.attachment instanceof Share && scope.isIdle()) {
+            locks.release(hold);
         } else {
             leave(hold);
         }
@@ -73,8 +90,14 @@ final class Engine {
     @Nullable
     Hold enter(String key, KeyRequest request) {
         Hold own = ownHold(key);
+        LockMode mode = request.spec().mode();
         if (own == null) {
-            return enterAnew(new Hold(key, Thread.currentThread()), request);
+            return enterAnew(Share.holdFor(key, mode), request);
+        }
+        if (!Share.covers(own, mode)) {
+            KeyLockDeadlockException refusal = failures.upgrade(own, mode);
+            new ReportedRequest(shared.listeners(), grants.name(), key, mode).failed(refusal);
+            throw refusal;
         }
         if (own.attachment instanceof HoldParts parts) {
             if (parts.grant.isLost()) {
@@ -99,12 +122,12 @@ final class Engine {
     }
 
     /** Takes keys that the thread does not have, in one request and without waiting, as far as the first that is busy. */
-    List<Hold> enterFree(List<String> keys, Deadline deadline) {
+    List<Hold> enterFree(List<String> keys, LockMode mode, Deadline deadline) {
         List<Hold> holds = new ArrayList<>(keys.size());
         for (String key : keys) {
-            Hold hold = new Hold(key, Thread.currentThread());
+            Hold hold = Share.holdFor(key, mode);
             partsOf(hold);
-            if (!table.tryAdd(KeyTable.slotOf(key), hold)) {
+            if (!locks.tryTake(hold)) {
                 break;
             }
             if (unsettled.has(key)) {
@@ -123,13 +146,13 @@ final class Engine {
                     grants.takeFree(
                             holds.stream().map(hold -> partsOf(hold).grant).toList(), deadline));
         } catch (KeyLockException failure) {
-            new ReportedRequest(shared.listeners(), grants.name(), keys.get(0)).failed(failure);
+            new ReportedRequest(shared.listeners(), grants.name(), keys.get(0), mode).failed(failure);
             throw failure;
         }
         for (Hold hold : holds) {
             open(hold, deadline, idle, true);
-            if (!shared.listeners().isEmpty()) {
-                ReportedRequest report = new ReportedRequest(shared.listeners(), grants.name(), hold.key);
+            ReportedRequest report = reportOf(hold);
+            if (report != null) {
                 partsOf(hold).report = report;
                 report.ended(true);
             }
@@ -188,8 +211,7 @@ final class Engine {
 
     @Nullable
     Hold ownHold(String key) {
-        Hold hold = table.get(key);
-        return hold != null && hold.thread == Thread.currentThread() ? hold : null;
+        return locks.holdOf(key, Thread.currentThread());
     }
 
     List<HeldKey> heldKeys() {
@@ -198,6 +220,7 @@ final class Engine {
                 .map(hold -> new HeldKey(
                         hold.key,
                         failures.display(hold.key),
+                        Share.modeOf(hold),
                         hold.thread,
                         Watchdog.ageOf(hold),
                         locks.waitersFor(hold.key)))
@@ -222,8 +245,7 @@ final class Engine {
         if (period != null) {
             parts.grant.limitLease(period.longestLease());
         }
-        ReportedRequest report =
-                shared.listeners().isEmpty() ? null : new ReportedRequest(shared.listeners(), grants.name(), hold.key);
+        ReportedRequest report = reportOf(hold);
         boolean taken;
         try {
             taken = take(hold, parts, request);
@@ -238,6 +260,12 @@ final class Engine {
             report.ended(taken);
         }
         return taken ? hold : null;
+    }
+
+    private @Nullable ReportedRequest reportOf(Hold hold) {
+        return shared.listeners().isEmpty()
+                ? null
+                : new ReportedRequest(shared.listeners(), grants.name(), hold.key, Share.modeOf(hold));
     }
 
     private boolean take(Hold hold, HoldParts parts, KeyRequest request) {

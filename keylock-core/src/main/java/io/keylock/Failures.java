@@ -5,9 +5,12 @@ import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
 import io.keylock.local.WaitGraph.Edge;
 import io.keylock.local.Watchdog;
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a manager's exceptions. Each says what happened to which key, who is involved, and what to change. */
@@ -16,6 +19,8 @@ final class Failures {
             " The body did not start. Check the server, the network and the connection pool.";
     private static final String ONE_ORDER =
             ". Take keys in one order everywhere, or all at once with acquireAll or @KeyLocked(keys = ...).";
+
+    private static final int HOLDERS_NAMED = 32;
 
     private final LocalLocks locks;
     private final boolean masksKeys;
@@ -130,21 +135,52 @@ final class Failures {
         return "after " + Messages.time(deadline.waited()) + " waiting for key " + show(key);
     }
 
+    KeyLockDeadlockException upgrade(Hold own, LockMode wanted) {
+        return new KeyLockDeadlockException(
+                "Cannot take key " + show(own.key) + " (" + wanted + "): this same " + Messages.thread(own.thread)
+                        + (own.depth == 0 ? " keeps it for its transaction" : " holds it")
+                        + Messages.mode(Share.modeOf(own)) + ", and two such callers would wait for each other. Take "
+                        + (wanted.isExclusive() ? "the exclusive lock" : "the permit")
+                        + " first, since its holder may enter a shared section. Or ask once this hold and its transaction have ended.",
+                null,
+                false);
+    }
+
+    /** Names holders of one key, as far as a line has room. */
+    String holders(List<Hold> holds) {
+        return holds.stream()
+                        .limit(HOLDERS_NAMED)
+                        .map(hold -> Messages.thread(hold.thread)
+                                + Messages.mode(Share.modeOf(hold))
+                                + (hold.standing().isPending()
+                                        ? ", asking the backend"
+                                        : " for " + Messages.time(Watchdog.ageOf(hold)))
+                                + (hold.depth == 0 ? ", kept until that thread's transaction ends" : ""))
+                        .collect(Collectors.joining(" and "))
+                + (holds.size() > HOLDERS_NAMED ? " and " + (holds.size() - HOLDERS_NAMED) + " more" : "");
+    }
+
     private String state(Hold own) {
-        String key = own.key;
-        Hold hold = own.standing().holderElsewhere() != null ? own : locks.holderOf(key);
-        if (hold != null && hold.standing().isPending()) {
-            String holder = hold.standing().holderElsewhere();
-            return (holder != null
-                            ? "held by " + holder
-                            : Messages.thread(hold.thread) + " is asking the backend for it")
-                    + ", " + others(key);
+        List<Hold> inTable = locks.holdersOf(own.key);
+        List<Hold> holders =
+                inTable.stream().filter(hold -> !hold.standing().isPending()).toList();
+        String elsewhere = Stream.concat(Stream.of(own), inTable.stream())
+                .filter(hold -> hold.standing().isPending())
+                .map(hold -> hold.standing().holderElsewhere())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        String state;
+        if (elsewhere != null) {
+            state = "held by " + elsewhere + (holders.isEmpty() ? "" : ", and in this JVM by " + holders(holders));
+        } else if (!holders.isEmpty()) {
+            state = "held by " + holders(holders);
+        } else {
+            state = inTable.isEmpty()
+                    ? "it is between two holders"
+                    : Messages.thread(inTable.get(0).thread) + " is asking the backend for it";
         }
-        if (hold == null) {
-            return "it is between two holders, " + others(key);
-        }
-        return "held by " + Messages.thread(hold.thread) + " for " + Messages.time(Watchdog.ageOf(hold))
-                + (hold.depth == 0 ? ", kept until that thread's transaction ends, " : ", ") + others(key);
+        return state + ", " + others(own.key);
     }
 
     private String others(String key) {
@@ -153,7 +189,7 @@ final class Failures {
     }
 
     private String describe(Edge edge) {
-        return Messages.thread(edge.thread()) + " waits for " + show(edge.blocker().key) + ", held by "
-                + Messages.thread(edge.blocker().thread);
+        return Messages.thread(edge.thread()) + " waits for " + show(edge.blocker().key) + ", held"
+                + Messages.mode(Share.modeOf(edge.blocker())) + " by " + Messages.thread(edge.blocker().thread);
     }
 }

@@ -5,6 +5,7 @@ import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks.Outcome;
 import io.keylock.local.Standing;
 import io.keylock.spi.Intervals;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +27,9 @@ interface Grants {
 
     /** Throws {@link KeyLockSetupException} if there is no such store. */
     Intervals intervals();
+
+    /** Throws {@link KeyLockSetupException} if keys cannot be held in that mode. */
+    default void require(LockMode mode) {}
 
     /** How many a thread may have. */
     default int limit() {

@@ -1,18 +1,21 @@
 package io.keylock;
 
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 
 /** A key as {@link KeyLockManager#heldKeys()} saw it. */
 public final class HeldKey {
     private final String key;
     private final String displayKey;
+    private final LockMode mode;
     private final Thread holder;
     private final Duration age;
     private final int waiters;
 
-    HeldKey(String key, String displayKey, Thread holder, Duration age, int waiters) {
+    HeldKey(String key, String displayKey, LockMode mode, Thread holder, Duration age, int waiters) {
         this.key = key;
         this.displayKey = displayKey;
+        this.mode = mode;
         this.holder = holder;
         this.age = age;
         this.waiters = waiters;
@@ -26,6 +29,11 @@ public final class HeldKey {
     /** The key for people to see: masked if the manager {@linkplain KeyLockSettings#maskKeys masks keys}. */
     public String displayKey() {
         return displayKey;
+    }
+
+    /** How it is held. */
+    public LockMode mode() {
+        return mode;
     }
 
     /** The thread that holds it. */
@@ -45,7 +53,7 @@ public final class HeldKey {
 
     @Override
     public String toString() {
-        return Messages.quote(displayKey) + " held by " + Messages.thread(holder) + " for " + Messages.time(age) + ", "
-                + waiters + " waiting";
+        return Messages.quote(displayKey) + " held" + Messages.mode(mode) + " by " + Messages.thread(holder) + " for "
+                + Messages.time(age) + ", " + waiters + " waiting";
     }
 }

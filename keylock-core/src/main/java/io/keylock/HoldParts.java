@@ -2,6 +2,7 @@ package io.keylock;
 
 import io.keylock.local.Hold;
 import io.keylock.local.Standing;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -30,10 +31,12 @@ final class HoldParts implements Hold.Attachment, HoldTransactions.Holder {
     CompletableFuture<?> doubtBefore;
 
     private final Hold hold;
+    private final LockMode mode;
     private final Shared shared;
 
     private HoldParts(Hold hold, Shared shared) {
         this.hold = hold;
+        this.mode = Share.modeOf(hold);
         this.shared = shared;
         this.grant = shared.grants().of(hold);
         this.transactions = new HoldTransactions(hold, grant, shared.scope(), this);
@@ -52,6 +55,11 @@ final class HoldParts implements Hold.Attachment, HoldTransactions.Holder {
     @Override
     public Standing standing() {
         return grant;
+    }
+
+    @Override
+    public int capacity() {
+        return mode.capacity();
     }
 
     /** Throws if the lock has been lost. */
@@ -87,7 +95,7 @@ final class HoldParts implements Hold.Attachment, HoldTransactions.Holder {
     @Override
     public RuntimeException keptForAnotherTransaction() {
         KeyLockDeadlockException refusal = shared.failures().keptForAnotherTransaction(hold.key);
-        new ReportedRequest(shared.listeners(), shared.grants().name(), hold.key).failed(refusal);
+        new ReportedRequest(shared.listeners(), shared.grants().name(), hold.key, mode).failed(refusal);
         return refusal;
     }
 
@@ -102,6 +110,11 @@ final class HoldParts implements Hold.Attachment, HoldTransactions.Holder {
             @Override
             public String key() {
                 return hold.key;
+            }
+
+            @Override
+            public LockMode mode() {
+                return mode;
             }
 
             @Override

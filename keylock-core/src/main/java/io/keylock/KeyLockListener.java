@@ -1,5 +1,6 @@
 package io.keylock;
 
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 
 /**
@@ -19,6 +20,11 @@ public interface KeyLockListener {
      * @return what is told the rest of this request
      */
     Request requested(String backend, String key);
+
+    /** What a manager calls, for a listener that tells the modes apart. By default it calls the other. */
+    default Request requested(String backend, String key, LockMode mode) {
+        return requested(backend, key);
+    }
 
     /** A {@code @KeyLocked} method of that key type is about to run again after the failure. */
     default void retrying(String backend, String type, Throwable failure) {}

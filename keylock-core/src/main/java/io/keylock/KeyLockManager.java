@@ -58,26 +58,25 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
     /** As {@link #acquire(String, Duration)} and {@link #acquireAll}, with all that a call can choose. */
     default KeyLock acquire(LockSpec spec) {
         spec.refusePeriod();
+        spec.refuseUnlessPlain(getClass());
         Duration wait = spec.longestWait().orElseGet(() -> settings().waitTimeout());
         return spec.keys().size() == 1 ? acquire(spec.keys().get(0), wait) : acquireAll(spec.keys(), wait);
     }
 
     /** As {@link #acquire(LockSpec)}, but a key that stays busy, or is {@linkplain LockSpec#oncePer not due}, gives an empty result. */
     default Optional<KeyLock> tryAcquire(LockSpec spec) {
-        if (spec.awaitsPeriod()) {
-            throw Period.unsupportedBy(getClass());
-        }
+        spec.refuseUnlessPlain(getClass());
         Duration wait = spec.longestWait().orElseGet(() -> settings().waitTimeout());
         return spec.keys().size() == 1 ? tryAcquire(spec.keys().get(0), wait) : tryAcquireAll(spec.keys(), wait);
     }
 
     /**
-     * Checks that {@link LockSpec#oncePer} can work here, so that a mistake shows at start-up and not at the first run.
+     * Checks that the mode or period of such a call can work here, so that a mistake shows at start-up and not at the first run.
      *
      * @throws KeyLockSetupException if it cannot
      */
-    default void checkOncePer() {
-        throw Period.unsupportedBy(getClass());
+    default void check(LockSpec spec) {
+        spec.refuseUnlessPlain(getClass());
     }
 
     /** Runs the body under the keys, and returns its result. */
@@ -111,7 +110,7 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
      */
     OptionalLong fencingToken(String key);
 
-    /** The keys that this manager's threads hold now, the oldest first. Not an atomic snapshot. */
+    /** The keys that this manager's threads hold now, once for each holder, the oldest first. Not an atomic snapshot. */
     List<HeldKey> heldKeys();
 
     /** A short lower-case name for metrics, such as {@code memory}, {@code mysql} or {@code redis}. */

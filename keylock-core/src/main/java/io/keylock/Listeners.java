@@ -1,5 +1,6 @@
 package io.keylock;
 
+import io.keylock.spi.LockMode;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
@@ -27,10 +28,15 @@ final class Listeners implements KeyLockListener {
 
     @Override
     public Request requested(String backend, String key) {
+        return requested(backend, key, LockMode.EXCLUSIVE);
+    }
+
+    @Override
+    public Request requested(String backend, String key, LockMode mode) {
         Request[] requests = new Request[all.size()];
         for (int i = 0; i < requests.length; i++) {
             try {
-                requests[i] = Objects.requireNonNullElse(all.get(i).requested(backend, key), IGNORED);
+                requests[i] = Objects.requireNonNullElse(all.get(i).requested(backend, key, mode), IGNORED);
             } catch (Throwable thrown) {
                 requests[i] = IGNORED;
                 report(i, thrown);

@@ -3,6 +3,7 @@ package io.keylock;
 import static java.util.Objects.requireNonNull;
 
 import io.keylock.local.Deadline;
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -17,7 +18,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class LockSpec {
+    private static final String ONE_MODE = "Choose one of shared, permits and oncePer.";
+
     private final List<String> keys;
+    private final LockMode mode;
     private final @Nullable Duration wait;
     private final @Nullable EarlierReads earlierReads;
     private final @Nullable String caller;
@@ -28,6 +32,7 @@ public final class LockSpec {
 
     private LockSpec(
             List<String> keys,
+            LockMode mode,
             @Nullable Duration wait,
             @Nullable EarlierReads earlierReads,
             @Nullable String caller,
@@ -36,6 +41,7 @@ public final class LockSpec {
         this.period = period;
         this.lastCheck = lastCheck;
         this.keys = keys;
+        this.mode = mode;
         this.wait = wait;
         this.earlierReads = earlierReads;
         this.caller = caller;
@@ -43,28 +49,49 @@ public final class LockSpec {
 
     /** Asks for one key. */
     public static LockSpec of(String key) {
-        return new LockSpec(List.of(Keys.check(key)), null, null, null, null, null);
+        return new LockSpec(List.of(Keys.check(key)), LockMode.EXCLUSIVE, null, null, null, null, null);
     }
 
     /** Asks for all the keys or none: at most 10,000 distinct ones, which are taken in sorted order. */
     public static LockSpec ofAll(Collection<String> keys) {
-        return new LockSpec(List.copyOf(Keys.sortedDistinct(keys)), null, null, null, null, null);
+        return new LockSpec(List.copyOf(Keys.sortedDistinct(keys)), LockMode.EXCLUSIVE, null, null, null, null, null);
+    }
+
+    /** Holds the keys as a reader: together with other readers, and never with an exclusive call. */
+    public LockSpec shared() {
+        return in(LockMode.SHARED);
+    }
+
+    /** Holds each key with at most so many holders at once, this one included, and never with an exclusive call. */
+    public LockSpec permits(int permits) {
+        if (permits < 1 || permits == Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("permits must be from 1 to " + (Integer.MAX_VALUE - 1) + ", but got "
+                    + permits + ". For no limit, use shared.");
+        }
+        return in(new LockMode(permits));
+    }
+
+    private LockSpec in(LockMode wanted) {
+        if (period != null || !(mode.isExclusive() || mode.isShared() == wanted.isShared())) {
+            throw new IllegalArgumentException(ONE_MODE);
+        }
+        return new LockSpec(keys, wanted, wait, earlierReads, caller, null, null);
     }
 
     /** Waits that long for all the keys together. Zero asks once. */
     public LockSpec waitAtMost(Duration wait) {
         Deadline.nanosOf(wait);
-        return new LockSpec(keys, wait, earlierReads, caller, period, lastCheck);
+        return new LockSpec(keys, mode, wait, earlierReads, caller, period, lastCheck);
     }
 
     /** Treats what the thread has read before the lock by this policy. */
     public LockSpec earlierReads(EarlierReads policy) {
-        return new LockSpec(keys, wait, requireNonNull(policy, "policy"), caller, period, lastCheck);
+        return new LockSpec(keys, mode, wait, requireNonNull(policy, "policy"), caller, period, lastCheck);
     }
 
     /** Names the caller in messages about earlier reads. By default that is the method that takes the keys. */
     public LockSpec calledBy(String caller) {
-        return new LockSpec(keys, wait, earlierReads, requireNonNull(caller, "caller"), period, lastCheck);
+        return new LockSpec(keys, mode, wait, earlierReads, requireNonNull(caller, "caller"), period, lastCheck);
     }
 
     /**
@@ -80,22 +107,30 @@ public final class LockSpec {
 
     /** As {@link #oncePer(Duration)}, with a check that runs under the key. If that throws, the period is not used up. */
     public LockSpec oncePer(Duration period, Runnable lastCheck) {
+        if (!mode.isExclusive()) {
+            throw new IllegalArgumentException(ONE_MODE);
+        }
         if (keys.size() != 1) {
             throw new IllegalArgumentException(
                     "oncePer takes one key, but got " + keys.size() + ". Make a call for each key.");
         }
         return new LockSpec(
-                keys, wait, earlierReads, caller, Period.of(period), requireNonNull(lastCheck, "lastCheck"));
+                keys, mode, wait, earlierReads, caller, Period.of(period), requireNonNull(lastCheck, "lastCheck"));
     }
 
     /** For another attempt at work that {@link #oncePer} has let start: it is an ordinary call, which is never skipped. */
     public LockSpec again() {
-        return new LockSpec(keys, wait, earlierReads, caller, period, null);
+        return new LockSpec(keys, mode, wait, earlierReads, caller, period, null);
     }
 
     /** The keys, sorted and each once. */
     public List<String> keys() {
         return keys;
+    }
+
+    /** How the keys are to be held. */
+    public LockMode mode() {
+        return mode;
     }
 
     /** The wait, if one was given. */
@@ -125,6 +160,16 @@ public final class LockSpec {
 
     boolean awaitsPeriod() {
         return lastCheck != null;
+    }
+
+    /** For a manager that knows only the calls without a spec. */
+    void refuseUnlessPlain(Class<?> manager) {
+        if (awaitsPeriod() || !mode.isExclusive()) {
+            throw new KeyLockSetupException(
+                    "The KeyLockManager " + manager.getName() + " does not support "
+                            + (awaitsPeriod() ? "oncePer" : mode.name()) + ".",
+                    "Use one of KeyLock's own managers, or forward to one the methods that take a LockSpec.");
+        }
     }
 
     void refusePeriod() {

@@ -86,8 +86,13 @@ final class LongHolds implements Watchdog.Rounds {
         open.add(new Report(first, keys, holds));
         Messages.log(
                 Level.WARNING,
-                keys + " held for " + Messages.time(Watchdog.ageOf(first)) + " by " + Messages.thread(holder)
-                        + (first.depth == 0 ? ", kept until its transaction ends" : "") + ". Waiting in this JVM: "
+                keys + " held" + Messages.mode(Share.modeOf(first)) + " for " + Messages.time(Watchdog.ageOf(first))
+                        + " by " + Messages.thread(holder)
+                        + (first.depth == 0 ? ", kept until its transaction ends" : "")
+                        + (first.capacity() == 0
+                                ? ""
+                                : ". All holders in this JVM: " + failures.holders(locks.holdersOf(first.key)))
+                        + ". Waiting in this JVM: "
                         + waiters.size()
                         + waiters.stream()
                                 .limit(KEYS_NAMED)
@@ -114,6 +119,6 @@ final class LongHolds implements Watchdog.Rounds {
     }
 
     private boolean stands(Hold hold) {
-        return table.get(hold.key) == hold;
+        return locks.holdOf(hold.key, hold.thread) == hold;
     }
 }

@@ -1,5 +1,6 @@
 package io.keylock;
 
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,11 @@ final class Messages {
         int length = text.codePointCount(0, text.length());
         return quoted.append(length > LONGEST_QUOTE ? "...' (" + length + " characters)" : "'")
                 .toString();
+    }
+
+    /** To follow "held". */
+    static String mode(LockMode mode) {
+        return mode.isExclusive() ? "" : " (" + mode + ")";
     }
 
     static String thread(Thread thread) {

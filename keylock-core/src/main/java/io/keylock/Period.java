@@ -16,12 +16,6 @@ record Period(long millis) {
         return new Period(period.toMillis());
     }
 
-    static KeyLockSetupException unsupportedBy(Class<?> manager) {
-        return new KeyLockSetupException(
-                "The KeyLockManager " + manager.getName() + " does not support oncePer.",
-                "Use one of KeyLock's own managers, or forward tryAcquire(LockSpec) and checkOncePer() to one.");
-    }
-
     boolean isDue(Reading reading) {
         return reading.now() >= reading.notBefore() || isOutdated(reading);
     }

@@ -95,7 +95,7 @@ final class PeriodicRuns {
                 }
                 return period.isDue(ask(() -> store.read(run.key())));
             } catch (KeyLockException failure) {
-                new ReportedRequest(listeners, engine.grants.name(), run.key()).failed(failure);
+                new ReportedRequest(listeners, engine.grants.name(), run.key(), spec.mode()).failed(failure);
                 throw failure;
             }
         }

@@ -2,6 +2,7 @@ package io.keylock;
 
 import io.keylock.KeyLockListener.Refusal;
 import io.keylock.KeyLockListener.Request;
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 
 /** Times one request and its hold for the listeners. Confined to its thread. */
@@ -10,8 +11,8 @@ final class ReportedRequest {
     private long since;
     private boolean lossReported;
 
-    ReportedRequest(Listeners listeners, String backend, String key) {
-        request = listeners.requested(backend, key);
+    ReportedRequest(Listeners listeners, String backend, String key, LockMode mode) {
+        request = listeners.requested(backend, key, mode);
         since = System.nanoTime();
     }
 

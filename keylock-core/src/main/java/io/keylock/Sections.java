@@ -31,6 +31,7 @@ final class Sections {
         Deadline deadline =
                 new Deadline(spec.longestWait().map(Deadline::nanosOf).orElse(usualWaitNanos));
         KeyRequest request = new KeyRequest(spec, deadline, busyIsAnAnswer);
+        engine.grants.require(spec.mode());
         engine.requireRoomFor(spec.keys());
         boolean idle = scope.isIdle();
         Undo aside = idle ? null : scope.setFinishedAside();
@@ -89,8 +90,10 @@ final class Sections {
             if (!enter(lacking.get(next++), request, holds)) {
                 return false;
             }
-            List<Hold> free =
-                    engine.enterFree(lacking.subList(next, Math.min(lacking.size(), next + ahead)), request.deadline());
+            List<Hold> free = engine.enterFree(
+                    lacking.subList(next, Math.min(lacking.size(), next + ahead)),
+                    request.spec().mode(),
+                    request.deadline());
             holds.addAll(free);
             next += free.size();
             // Asking for all the rest after each busy key would be quadratic.

@@ -17,8 +17,9 @@ final class UnsettledKeys {
     @SuppressWarnings("FutureReturnValueIgnored")
     void add(String key, CompletableFuture<?> settled) {
         everUsed = true;
-        commits.put(key, settled);
-        settled.whenComplete((result, failure) -> commits.remove(key, settled));
+        // Each member of a group may leave one.
+        CompletableFuture<?> all = commits.merge(key, settled, CompletableFuture::allOf);
+        all.whenComplete((result, failure) -> commits.remove(key, all));
     }
 
     boolean has(String key) {

@@ -47,7 +47,8 @@ class PeriodTest {
         assertThatThrownBy(() -> LockSpec.ofAll(List.of("a", "b")).oncePer(Duration.ofDays(1)))
                 .hasMessageContaining("one key");
         try (KeyLockManager locks = new DistributedKeyLockManager(new ScriptedBackend())) {
-            assertThatThrownBy(locks::checkOncePer).isInstanceOf(KeyLockSetupException.class);
+            assertThatThrownBy(() -> locks.check(LockSpec.of("job").oncePer(Duration.ofDays(1))))
+                    .isInstanceOf(KeyLockSetupException.class);
         }
     }
 

@@ -14,6 +14,11 @@ public final class Hold {
     public interface Attachment {
         /** The same for the hold's life. */
         Standing standing();
+
+        /** The same for the hold's life: 0 if it is exclusive, or else the size of a group that it would not join. */
+        default int capacity() {
+            return 0;
+        }
     }
 
     public final String key;
@@ -25,7 +30,7 @@ public final class Hold {
     /** When it was taken, by the watchdog's clock. Other threads may still read zero, which means just now. */
     public int since;
 
-    /** Null on the tuned path. One that can be pending is set before the hold enters the table. */
+    /** Null on the tuned path. One that can be pending, or has a capacity, is set before the hold enters the table. */
     public @Nullable Attachment attachment;
 
     public Hold(String key, Thread thread) {
@@ -37,6 +42,12 @@ public final class Hold {
     public Standing standing() {
         Attachment attached = attachment;
         return attached == null ? Standing.HOLDER : attached.standing();
+    }
+
+    /** As {@link Attachment#capacity}. */
+    public int capacity() {
+        Attachment attached = attachment;
+        return attached == null ? 0 : attached.capacity();
     }
 
     boolean isFor(String other) {

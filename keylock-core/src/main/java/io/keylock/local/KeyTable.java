@@ -82,7 +82,7 @@ public final class KeyTable {
         return entry instanceof Crowd crowd ? crowd.get(key) : find(entry, key);
     }
 
-    /** Misses no hold that is in the table for the whole call. */
+    /** Misses no hold that is in the table for the whole call. A group is given as its members. */
     public List<Hold> holds() {
         List<Hold> holds = new ArrayList<>();
         for (int slot = 0; slot < SLOTS; slot++) {
@@ -95,7 +95,7 @@ public final class KeyTable {
                 crowd.copyTo(holds);
             }
         }
-        return holds;
+        return holds.stream().flatMap(entry -> Group.holdsOf(entry).stream()).toList();
     }
 
     public boolean isEmpty() {

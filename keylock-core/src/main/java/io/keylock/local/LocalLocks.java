@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * <p><b>No waiter starves.</b> A running thread may take a free key ahead of the queue, because waking a thread for
  * every turn costs twenty times the throughput. Once the first waiter has been first for a millisecond, the key is
  * handed to it without becoming free.
+ *
+ * <p><b>Readers and holders of permits</b> have the key together, as a {@link Group}. Nobody joins it past a waiting writer,
+ * so it drains. A waiter that joins it wakes the next, so all who are at the head of the queue go in together.
  */
 public final class LocalLocks {
     /** How a wait for a place in the table ended. */
@@ -38,6 +42,7 @@ public final class LocalLocks {
 
     private final KeyTable table;
     private final WaitGraph graph;
+    private final Consumer<Hold> releaseEntry = this::releaseEntry;
     private final Map<String, WaitQueue> queues = new ConcurrentHashMap<>();
 
     /** Never less than the waiters in all queues. While it is zero, a release looks no further. */
@@ -53,9 +58,18 @@ public final class LocalLocks {
         this.graph = new WaitGraph(table);
     }
 
+    /** Puts the hold in the table, if that takes no wait. */
+    public boolean tryTake(Hold hold) {
+        if (hold.capacity() == 0) {
+            return table.tryAdd(hold);
+        }
+        WaitQueue queue = queueOf(hold.key);
+        return enter(hold, queue == null || queue.mayBePassed(PATIENCE_NANOS));
+    }
+
     /** Puts the hold in the table, waiting if need be. */
     public Outcome take(Hold hold, Deadline deadline, Function<List<Edge>, RuntimeException> deadlock) {
-        if (table.tryAdd(hold)) {
+        if (tryTake(hold)) {
             return Outcome.TAKEN;
         }
         if (deadline.remainingNanos() <= 0) {
@@ -76,6 +90,8 @@ public final class LocalLocks {
             taken |= waiter.granted;
             if (!taken) {
                 queue.wakeFirst();
+            } else if (hold.capacity() != 0) {
+                queue.wakeFirstMember();
             }
         }
         if (!taken && !cycle.isEmpty()) {
@@ -93,14 +109,30 @@ public final class LocalLocks {
         return true;
     }
 
-    public @Nullable Hold holderOf(String key) {
-        return table.get(key);
+    public List<Hold> holdersOf(String key) {
+        return Group.holdsOf(table.get(key));
+    }
+
+    public @Nullable Hold holdOf(String key, Thread thread) {
+        return Group.holdOf(table.get(key), thread);
     }
 
     public void release(Hold hold) {
-        release(KeyTable.slotOf(hold.key), hold);
+        if (hold.capacity() == 0) {
+            releaseEntry(hold);
+            return;
+        }
+        Hold entry = table.get(hold.key);
+        if (entry == null || !(entry.attachment instanceof Group group)) {
+            throw new AssertionError("A held key has no group");
+        }
+        WaitQueue queue = group.leave(hold, entry, releaseEntry) ? queueOf(hold.key) : null;
+        if (queue != null) {
+            queue.wakeFirstMember();
+        }
     }
 
+    /** For an exclusive hold. */
     public void release(int slot, Hold hold) {
         WaitQueue queue = queueOf(hold.key);
         if (queue != null && queue.isOverdue(PATIENCE_NANOS) && queue.handOver(hold, table, next -> true)) {
@@ -178,7 +210,7 @@ public final class LocalLocks {
         while (true) {
             waiter.woken = false;
             if (waiter.granted
-                    || (queue.isFirst(waiter) && table.tryAdd(waiter.hold))
+                    || (queue.isFirst(waiter) && enter(waiter.hold, true))
                     || (mayOvertake && overtake(waiter.hold))) {
                 return true;
             }
@@ -191,9 +223,43 @@ public final class LocalLocks {
         }
     }
 
+    private boolean enter(Hold hold, boolean mayJoin) {
+        if (hold.capacity() == 0) {
+            return table.tryAdd(hold);
+        }
+        while (true) {
+            Hold entry = table.get(hold.key);
+            if (entry == null) {
+                // Founding a group past a writer would keep it waiting for all who join.
+                if (!mayJoin || table.tryAdd(Group.entryFor(hold))) {
+                    return mayJoin;
+                }
+            } else if (mayJoin && entry.attachment instanceof Group group) {
+                Group.Admission admission = group.join(hold);
+                if (admission != Group.Admission.ENDED) {
+                    return admission == Group.Admission.JOINED;
+                }
+            } else {
+                return false;
+            }
+        }
+    }
+
+    private void releaseEntry(Hold entry) {
+        release(KeyTable.slotOf(entry.key), entry);
+    }
+
     private boolean overtake(Hold hold) {
         Hold ahead = table.get(hold.key);
-        return ahead != null && ahead.standing().giveWay(() -> table.replace(ahead, hold));
+        if (ahead == null || !(ahead.attachment instanceof Group)) {
+            return ahead != null && ahead.standing().giveWay(() -> table.replace(ahead, Group.entryFor(hold)));
+        }
+        for (Hold member : Group.holdsOf(ahead)) {
+            if (member.standing().giveWay(() -> release(member)) && enter(hold, true)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private WaitQueue join(Waiter waiter) {

@@ -27,8 +27,16 @@ final class WaitQueue {
         /** It was unparked and has not looked at the key since, so a further release need not wake it. */
         volatile boolean woken;
 
+        /** Written before it enters the graph. */
+        private @Nullable WaitQueue queue;
+
         Waiter(Hold hold) {
             this.hold = hold;
+        }
+
+        /** How many members of a group keep it out, or one that is ahead of it. */
+        int fewestToBlock() {
+            return queue == null || hold.capacity() == 0 ? 1 : queue.fewestToBlock(this);
         }
 
         void wake() {
@@ -52,6 +60,11 @@ final class WaitQueue {
     private volatile long firstSince;
     private volatile @Nullable Waiter first;
 
+    /** How many of the waiters are exclusive, and how many ask for a permit. Written inside the monitor. */
+    private volatile int writers;
+
+    private volatile int limited;
+
     WaitQueue(Runnable onRetire) {
         this.onRetire = onRetire;
     }
@@ -62,6 +75,8 @@ final class WaitQueue {
             return false;
         }
         waiters.add(waiter);
+        waiter.queue = this;
+        count(waiter, 1);
         if (first == null) {
             promote(waiter);
         }
@@ -77,6 +92,19 @@ final class WaitQueue {
 
     boolean isFirst(Waiter waiter) {
         return first == waiter;
+    }
+
+    /** Whether a newcomer may join the key's group. It never passes a writer, nor for long one who waits for a permit. */
+    boolean mayBePassed(long nanos) {
+        return writers == 0 && (limited == 0 || System.nanoTime() - firstSince < nanos);
+    }
+
+    /** For a place in a group that goes on, which is of no use to a writer. */
+    void wakeFirstMember() {
+        Waiter waiter = first;
+        if (waiter != null && waiter.hold.capacity() != 0 && !waiter.woken) {
+            waiter.wake();
+        }
     }
 
     /** Whether the first waiter is asleep, and has been first for at least that long. */
@@ -97,7 +125,7 @@ final class WaitQueue {
             if (next == null || !endow.test(next.hold)) {
                 return false;
             }
-            table.replace(hold, next.hold);
+            table.replace(hold, Group.entryFor(next.hold));
             remove(next);
             next.granted = true;
         }
@@ -125,12 +153,35 @@ final class WaitQueue {
     @GuardedBy("this")
     private void remove(Waiter waiter) {
         waiters.remove(waiter);
+        count(waiter, -1);
         if (waiters.isEmpty()) {
             first = null;
             retired = true;
             onRetire.run();
         } else if (first == waiter) {
             promote(waiters.iterator().next());
+        }
+    }
+
+    private synchronized int fewestToBlock(Waiter waiter) {
+        int fewest = waiter.hold.capacity();
+        for (Waiter ahead : waiters) {
+            if (ahead == waiter) {
+                return Math.max(1, fewest);
+            }
+            fewest = Math.min(fewest, ahead.hold.capacity());
+        }
+        return Integer.MAX_VALUE;
+    }
+
+    @GuardedBy("this")
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    private void count(Waiter waiter, int change) {
+        int capacity = waiter.hold.capacity();
+        if (capacity == 0) {
+            writers += change;
+        } else if (capacity != Integer.MAX_VALUE) {
+            limited += change;
         }
     }
 

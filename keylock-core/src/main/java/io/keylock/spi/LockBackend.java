@@ -84,6 +84,20 @@ public interface LockBackend extends AutoCloseable {
         return null;
     }
 
+    /**
+     * Whether it grants {@link LockMode#SHARED}: false by default, and the manager then refuses such calls. In the modes that
+     * are not exclusive, several threads of one manager may ask for a key and hold it at once, each with a grant of its own.
+     * Neither they nor exclusive callers of other instances may starve.
+     */
+    default boolean sharesKeys() {
+        return false;
+    }
+
+    /** The most permits that it grants for one key: by default 0, for none. */
+    default int mostPermits() {
+        return 0;
+    }
+
     /** How many keys one thread may hold or keep at once. A database slows down with the locks of one session. */
     default int mostKeysPerThread() {
         return 10_000;

@@ -9,6 +9,11 @@ public interface LockRequest {
     /** Any text of 1 to 4,096 characters. It may be personal data: keep it out of messages. */
     String key();
 
+    /** Exclusive, unless the backend {@linkplain LockBackend#sharesKeys shares keys} or {@linkplain LockBackend#mostPermits has permits}. */
+    default LockMode mode() {
+        return LockMode.EXCLUSIVE;
+    }
+
     /** The time until the deadline, or zero. */
     Duration remaining();
 

@@ -148,6 +148,11 @@ public interface TransactionScope {
         /** The key. Keep it out of messages. */
         String key();
 
+        /** How the key is held. Guards that are not exclusive do not exclude each other. */
+        default LockMode mode() {
+            return LockMode.EXCLUSIVE;
+        }
+
         /** The backend's {@linkplain LockBackend#namespace namespace}. */
         String namespace();
 

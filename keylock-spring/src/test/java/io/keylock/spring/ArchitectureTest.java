@@ -194,7 +194,7 @@ class ArchitectureTest {
                         KeyLockException KeyLockTimeoutException KeyLockInterruptedException KeyLockDeadlockException
                         KeyLockLostException KeyLockUnavailableException KeyLockSetupException
                         KeyLockSettings.Builder KeyLockListener.Request KeyLockListener.Refusal
-                        LockBackend LockRequest LockRequest.Step Grant KeyDigest Intervals Intervals.Reading
+                        LockBackend LockRequest LockRequest.Step Grant KeyDigest LockMode Intervals Intervals.Reading
                         TransactionScope TransactionScope.Transaction TransactionScope.Participant
                         TransactionScope.Undo TransactionScope.Snapshots TransactionScope.Guard TransactionScope.Group
 

@@ -23,7 +23,7 @@ public interface RunsOncePerPeriod {
     /** Only one of many callers runs. */
     @Test
     default void oneOfManyCallersRunsInAPeriod(Stage stage) {
-        stage.locks().checkOncePer();
+        stage.locks().check(hourly());
         LockSpec hourly = hourly();
         AtomicInteger runs = new AtomicInteger();
         stage.race(6, (instance, number) -> {

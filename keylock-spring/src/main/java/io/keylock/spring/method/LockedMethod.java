@@ -74,7 +74,7 @@ public final class LockedMethod implements AnnotatedMethod {
         if (found == null) {
             found = managers.of(declaration);
             if (period != null) {
-                found.checkOncePer();
+                found.check(LockSpec.of("any").oncePer(Duration.ofDays(1)));
             }
             manager = found;
         }
