@@ -211,6 +211,7 @@ class ArchitectureTest {
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
 
                         KeyLockContract DistributedKeyLockContract HostsCanVanish RunsOncePerPeriod
+                        SharesKeys SharesKeys.AmongInstances
                         MySqlServer PostgreSqlServer PgBouncer RedisServer RedisCluster RedisSentinels FaultProxy
                         """));
     }

@@ -35,11 +35,15 @@ final class Patience {
                     throw notYet;
                 }
             }
-            try {
-                Thread.sleep(1);
-            } catch (InterruptedException e) {
-                throw interrupted(e);
-            }
+            pause(Duration.ofMillis(1));
+        }
+    }
+
+    static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            throw interrupted(e);
         }
     }
 

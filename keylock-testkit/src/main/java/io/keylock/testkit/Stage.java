@@ -10,6 +10,7 @@ import io.keylock.HeldKey;
 import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSettings;
+import io.keylock.LockSpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -136,11 +138,22 @@ final class Stage {
     }
 
     Holder hold(KeyLockManager locks, String key) {
+        return holdThrough(body -> locks.run(key, body));
+    }
+
+    Holder hold(KeyLockManager locks, LockSpec spec) {
+        return holdThrough(body -> locks.call(spec, () -> {
+            body.run();
+            return true;
+        }));
+    }
+
+    private Holder holdThrough(Consumer<Runnable> section) {
         Gate inside = new Gate();
         Gate leave = new Gate();
         Task<Boolean> task = start(
                 "holder",
-                () -> locks.run(key, () -> {
+                () -> section.accept(() -> {
                     inside.open();
                     leave.passWithin(FOR_EVER);
                 }));
@@ -153,9 +166,14 @@ final class Stage {
 
     /** Starts work that asks for a key which the first instance holds, and returns once it waits. */
     <T> Task<T> startWaiter(Side side, String key, Supplier<T> work) {
+        return startWaiter(key, work, side == Side.SAME_MANAGER);
+    }
+
+    /** Likewise, saying whether it queues behind a holder of the first instance. */
+    <T> Task<T> startWaiter(String key, Supplier<T> work, boolean queuesHere) {
         int before = waiters(key);
         Task<T> task = start("waiter", work);
-        if (side == Side.RIVAL_MANAGER && faults != null) {
+        if (!queuesHere && faults != null) {
             // A wait inside a server cannot be seen from here. The tests hold wherever the waiter has got to by then.
             task.allow(BRIEFLY);
         } else {
@@ -184,8 +202,16 @@ final class Stage {
     }
 
     boolean canTake(Side side, String key, Duration wait) {
+        return probe(() -> locks(side).tryAcquire(key, wait));
+    }
+
+    boolean canTake(Side side, LockSpec spec, Duration wait) {
+        return probe(() -> locks(side).tryAcquire(spec.waitAtMost(wait)));
+    }
+
+    private boolean probe(Supplier<Optional<KeyLock>> attempt) {
         return start("probe", () -> {
-                    Optional<KeyLock> lock = locks(side).tryAcquire(key, wait);
+                    Optional<KeyLock> lock = attempt.get();
                     lock.ifPresent(KeyLock::close);
                     return lock.isPresent();
                 })
@@ -223,11 +249,12 @@ final class Stage {
         return instance;
     }
 
-    private int waiters(String key) {
+    int waiters(String key) {
         return locks().heldKeys().stream()
                 .filter(held -> held.key().equals(key))
                 .mapToInt(HeldKey::waiters)
-                .sum();
+                .max()
+                .orElse(0);
     }
 
     private Set<Thread> newLibraryThreads() {

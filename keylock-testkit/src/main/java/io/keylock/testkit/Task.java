@@ -26,6 +26,10 @@ final class Task<T> {
         return thread;
     }
 
+    boolean isParked() {
+        return thread.getState() == Thread.State.TIMED_WAITING;
+    }
+
     boolean isDone() {
         return outcome.isDone();
     }
