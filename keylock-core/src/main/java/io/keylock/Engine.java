@@ -94,7 +94,7 @@ final class Engine {
         if (own == null) {
             return enterAnew(Share.holdFor(key, mode), request);
         }
-        if (!Share.covers(own, mode)) {
+        if (!Share.modeOf(own).covers(mode)) {
             KeyLockDeadlockException refusal = failures.upgrade(own, mode);
             new ReportedRequest(shared.listeners(), grants.name(), key, mode).failed(refusal);
             throw refusal;

@@ -21,12 +21,6 @@ record Share(LockMode mode) implements Hold.Attachment {
         return hold.capacity() == 0 ? LockMode.EXCLUSIVE : new LockMode(hold.capacity());
     }
 
-    /** Whether its holder may enter a section of that mode. A reader has no permit. */
-    static boolean covers(Hold hold, LockMode wanted) {
-        LockMode held = modeOf(hold);
-        return held.isExclusive() || wanted.isShared() || !(held.isShared() || wanted.isExclusive());
-    }
-
     @Override
     public Standing standing() {
         return Standing.HOLDER;

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,28 @@ class LongHoldsTest {
                 .contains("Key 'order:주문\\n1' held for", "Waiting in this JVM: 1, thread 'the-waiter'");
         assertThat(log.records.get(0).getThrown()).hasStackTraceContaining("stallUntilLogged");
         assertThat(log.lines().get(1)).contains("Key 'order:주문\\n1' released after");
+    }
+
+    @Test
+    void namesTheModeAndAllHolders() {
+        LockSpec permit = LockSpec.of("api:1").permits(3);
+        try (KeyLockManager locks = new InMemoryKeyLockManager(settings.build());
+                KeyLock ignored = locks.acquire(permit)) {
+            CompletableFuture.runAsync(
+                            () -> {
+                                try (KeyLock second = locks.acquire(permit)) {
+                                    stallUntilLogged(2);
+                                }
+                            },
+                            task -> new Thread(task, "the-second").start())
+                    .join();
+        }
+        await().until(() -> log.records.size() >= 4);
+
+        assertThat(log.lines().get(1)).contains("Key 'api:1' held (permits=3) for");
+        assertThat(log.lines().get(1).split("All holders in this JVM: ", -1)[1])
+                .contains(
+                        "'the-second' (permits=3)", "'" + Thread.currentThread().getName() + "' (permits=3)");
     }
 
     @Test

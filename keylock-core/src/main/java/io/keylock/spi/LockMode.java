@@ -30,6 +30,11 @@ public record LockMode(int capacity) {
         return capacity == Integer.MAX_VALUE;
     }
 
+    /** Whether its holder may enter a section of that mode. A reader has no permit, and nobody needs a second. */
+    public boolean covers(LockMode wanted) {
+        return isExclusive() || wanted.isShared() || !(isShared() || wanted.isExclusive());
+    }
+
     /** {@code exclusive}, {@code shared} or {@code permits}, as in metrics. */
     public String name() {
         return isExclusive() ? "exclusive" : isShared() ? "shared" : "permits";

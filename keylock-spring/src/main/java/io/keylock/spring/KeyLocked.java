@@ -52,6 +52,18 @@ public @interface KeyLocked {
     String keys() default "";
 
     /**
+     * Holds the keys as a reader: together with other readers, and never with an exclusive call. A reader that asks for
+     * its own key exclusively fails at once.
+     */
+    boolean shared() default false;
+
+    /**
+     * Lets at most so many calls hold each key at once, such as {@code 8} or <code>${limit:8}</code>, and none beside an
+     * exclusive call. Choose at most one of this, {@link #shared} and {@link #oncePer}.
+     */
+    String permits() default "";
+
+    /**
      * How long to wait for the key, such as {@code 2s}, {@code 500ms}, {@code PT2S} or <code>${orders.wait}</code>. By
      * default the manager's wait timeout, or zero with {@link OnBusy#SKIP}.
      */

@@ -9,6 +9,8 @@ import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSetupException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,10 +60,26 @@ final class Application implements AfterEachCallback {
         throw new AssertionError("Start-up was not refused by KeyLock", failure);
     }
 
+    void usePrimary(KeyLockManager manager) {
+        context.registerBean("primary", KeyLockManager.class, () -> manager, bean -> bean.setPrimary(true));
+    }
+
+    /** One that implements only the interface's abstract methods. */
+    void useManagerWithoutSpecs() {
+        usePrimary((KeyLockManager) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {KeyLockManager.class},
+                (proxy, method, arguments) -> method.isDefault()
+                        ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                        : method.invoke(locks, arguments)));
+    }
+
     void selfCalls(String value) {
-        context.getEnvironment()
-                .getPropertySources()
-                .addFirst(new MapPropertySource("self-calls", Map.of("keylock.self-calls", value)));
+        property("keylock.self-calls", value);
+    }
+
+    void property(String name, String value) {
+        context.getEnvironment().getPropertySources().addFirst(new MapPropertySource(name, Map.of(name, value)));
     }
 
     <T> Future<T> inBackground(Callable<T> work) {

@@ -103,14 +103,14 @@ class ArchitectureTest {
             io.keylock.spring.weaving |
             io.keylock.spring.expression | io.keylock
             io.keylock.spring | io.keylock io.keylock.spring.weaving
-            io.keylock.spring.method | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
-            io.keylock.spring.selfcall | io.keylock io.keylock.spring io.keylock.spring.method
+            io.keylock.spring.method | io.keylock io.keylock.spi io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
+            io.keylock.spring.selfcall | io.keylock io.keylock.spi io.keylock.spring io.keylock.spring.method
             io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.idempotent
             io.keylock.spring.idempotent | io.keylock io.keylock.jdbc io.keylock.jdbc.idempotent io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.expression
-            io.keylock.spring.boot.settings | io.keylock io.keylock.spring.micrometer
+            io.keylock.spring.boot.settings | io.keylock io.keylock.spi io.keylock.spring.micrometer
             io.keylock.spring.boot.jdbc | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.postgresql io.keylock.spring.boot.settings
             io.keylock.spring.boot.redis | io.keylock io.keylock.spi io.keylock.redis io.keylock.spring.boot.settings
-            io.keylock.spring.micrometer | io.keylock
+            io.keylock.spring.micrometer | io.keylock io.keylock.spi
             io.keylock.spring.web        | io.keylock io.keylock.jdbc.idempotent
             io.keylock.spring.boot.health | io.keylock io.keylock.spring.boot.jdbc io.keylock.spring.boot.settings
             io.keylock.spring.boot       | io.keylock io.keylock.spi io.keylock.jdbc.. io.keylock.mysql io.keylock.redis io.keylock.spring..

@@ -4,14 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.InMemoryKeyLockManager;
-import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSettings;
 import io.keylock.spring.micrometer.KeyLockMetrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
@@ -19,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.core.env.MapPropertySource;
 
 class OncePerTest {
     @RegisterExtension
@@ -62,7 +57,7 @@ class OncePerTest {
     @Test
     void runsOnceAndCountsTheSkips() {
         SimpleMeterRegistry meters = new SimpleMeterRegistry();
-        usePrimary(new InMemoryKeyLockManager(
+        app.usePrimary(new InMemoryKeyLockManager(
                 KeyLockSettings.builder().listener(new KeyLockMetrics(meters)).build()));
         Jobs jobs = app.start(Jobs.class);
         assertThat(jobs.run(() -> 1)).contains(1);
@@ -87,10 +82,7 @@ class OncePerTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "0", "5", "-1s", "often"})
     void aBadPeriodStopsTheStart(String period) {
-        app.context
-                .getEnvironment()
-                .getPropertySources()
-                .addFirst(new MapPropertySource("test", Map.of("period", period)));
+        app.property("period", period);
         assertThat(app.refusalOf(Jobs.class)).hasMessageContaining("has oncePer");
     }
 
@@ -102,16 +94,7 @@ class OncePerTest {
 
     @Test
     void aManagerWithoutPeriodsStopsTheStart() {
-        usePrimary((KeyLockManager) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {KeyLockManager.class},
-                (proxy, method, arguments) -> method.isDefault()
-                        ? InvocationHandler.invokeDefault(proxy, method, arguments)
-                        : method.invoke(app.locks, arguments)));
+        app.useManagerWithoutSpecs();
         assertThat(app.refusalOf(Jobs.class)).hasMessageContaining("does not support oncePer");
-    }
-
-    private void usePrimary(KeyLockManager locks) {
-        app.context.registerBean("primary", KeyLockManager.class, () -> locks, bean -> bean.setPrimary(true));
     }
 }

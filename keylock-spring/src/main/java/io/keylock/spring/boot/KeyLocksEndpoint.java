@@ -10,7 +10,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 
-/** Lists the keys that this instance holds. It asks no backend, so it answers while one is down. */
+/** Lists the keys that this instance holds, once for each holder. It asks no backend, so it answers while one is down. */
 @Endpoint(id = "keylocks")
 class KeyLocksEndpoint {
     private static final int MOST_KEYS = 1_000;
@@ -25,7 +25,7 @@ class KeyLocksEndpoint {
 
     record Manager(String backend, int held, List<Key> keys) {}
 
-    record Key(String key, String holder, long holderId, long ageMillis, int waiters) {}
+    record Key(String key, String mode, String holder, long holderId, long ageMillis, int waiters) {}
 
     @ReadOperation
     public Managers keyLocks() {
@@ -44,6 +44,11 @@ class KeyLocksEndpoint {
     private static Key describe(HeldKey held) {
         Thread holder = held.holder();
         return new Key(
-                held.displayKey(), holder.getName(), holder.getId(), held.age().toMillis(), held.waiters());
+                held.displayKey(),
+                held.mode().toString(),
+                holder.getName(),
+                holder.getId(),
+                held.age().toMillis(),
+                held.waiters());
     }
 }

@@ -5,6 +5,7 @@ import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSetupException;
 import io.keylock.LockSpec;
 import io.keylock.jdbc.DeadlockRetry;
+import io.keylock.spi.LockMode;
 import io.keylock.spring.KeyLocked;
 import io.keylock.spring.OnBusy;
 import io.keylock.spring.expression.KeyExpressions;
@@ -25,6 +26,7 @@ public final class LockedMethod implements AnnotatedMethod {
     private final ResultRules results;
     private final RetryRules retries;
     private final ReadRules reads;
+    private final ModeRules modes;
     private final @Nullable PeriodRules period;
     private final boolean skipsWhenBusy;
     private final @Nullable Object skippedResult;
@@ -43,6 +45,7 @@ public final class LockedMethod implements AnnotatedMethod {
                 declaration, expressions, () -> manager().settings().maskKeys());
         this.retries = new RetryRules(declaration);
         this.reads = new ReadRules(declaration, managers);
+        this.modes = ModeRules.of(declaration, timeouts);
         this.period = PeriodRules.of(declaration, timeouts, reads);
         this.skipsWhenBusy = period != null || declaration.attributes().onBusy() == OnBusy.SKIP;
         this.skippedResult = skipsWhenBusy ? ResultRules.skippedResult(declaration) : null;
@@ -64,6 +67,10 @@ public final class LockedMethod implements AnnotatedMethod {
         return keys;
     }
 
+    public LockMode mode() {
+        return modes.mode();
+    }
+
     public ResultRules results() {
         return results;
     }
@@ -73,6 +80,7 @@ public final class LockedMethod implements AnnotatedMethod {
         KeyLockManager found = manager;
         if (found == null) {
             found = managers.of(declaration);
+            modes.requireOf(found, declaration);
             if (period != null) {
                 found.check(LockSpec.of("any").oncePer(Duration.ofDays(1)));
             }
@@ -94,8 +102,8 @@ public final class LockedMethod implements AnnotatedMethod {
         if (period != null) {
             return admitted ? period.resume(locks, wanted.get(0)) : period.start(locks, wanted.get(0), wait);
         }
-        if (ReadRules.mayHaveRead()) {
-            LockSpec spec = reads.addTo(LockSpec.ofAll(wanted).waitAtMost(wait));
+        if (!mode().isExclusive() || ReadRules.mayHaveRead()) {
+            LockSpec spec = modes.addTo(reads.addTo(LockSpec.ofAll(wanted).waitAtMost(wait)));
             return skipsWhenBusy ? locks.tryAcquire(spec).orElse(null) : locks.acquire(spec);
         }
         if (wanted.size() == 1) {

@@ -9,7 +9,7 @@ import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.env.Environment;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 
-/** Reads {@link KeyLocked#timeout} and {@link KeyLocked#oncePer}. */
+/** Reads {@link KeyLocked#timeout} and {@link KeyLocked#oncePer}, and fills in the placeholders of any attribute. */
 final class Timeouts {
     private static final String FORMS = "Write a time with its unit, such as 2s, 500ms or PT2S.";
 
@@ -30,12 +30,11 @@ final class Timeouts {
     /** Null if the text is blank. */
     @Nullable
     Duration read(Declaration declaration, String attribute, String written) {
-        String resolved = resolve(declaration, attribute, written).strip();
+        String resolved = resolve(declaration, attribute, written, "2s");
         if (resolved.isEmpty()) {
             return null;
         }
-        String has = "has " + attribute + " = \"" + written + "\""
-                + (written.contains("${") ? " (\"" + resolved + "\")" : "");
+        String has = has(attribute, written, resolved);
         Duration timeout;
         try {
             // A space may stand before a unit, but "1 5s" is not 15 seconds.
@@ -54,15 +53,23 @@ final class Timeouts {
         return timeout;
     }
 
-    private String resolve(Declaration declaration, String attribute, String written) {
+    /** An attribute as a refusal quotes it. */
+    static String has(String attribute, String written, String resolved) {
+        return "has " + attribute + " = \"" + written + "\""
+                + (written.contains("${") ? " (\"" + resolved + "\")" : "");
+    }
+
+    /** The text with its placeholders filled in, and no space at its ends. */
+    String resolve(Declaration declaration, String attribute, String written, String example) {
         try {
             // The factory's own resolver may be absent this early, and lets unknown placeholders pass.
-            return environment.resolveRequiredPlaceholders(
-                    Objects.requireNonNullElse(beans.resolveEmbeddedValue(written), ""));
+            return environment
+                    .resolveRequiredPlaceholders(Objects.requireNonNullElse(beans.resolveEmbeddedValue(written), ""))
+                    .strip();
         } catch (IllegalArgumentException e) {
             throw declaration.refused(
                     "has " + attribute + " = \"" + written + "\", whose placeholder cannot be resolved",
-                    "Set the property, or give a default, as in ${name:2s}.",
+                    "Set the property, or give a default, as in ${name:" + example + "}.",
                     e);
         }
     }

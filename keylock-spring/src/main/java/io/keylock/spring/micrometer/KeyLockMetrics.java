@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.keylock.KeyLockListener;
 import io.keylock.Keys;
+import io.keylock.spi.LockMode;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Keeps the {@code keylock.*} timers, counters and gauges, tagged by backend and key type. Boot adds one to its
+ * Keeps the {@code keylock.*} timers, counters and gauges, tagged by backend, key type and mode. Boot adds one to its
  * {@code KeyLockSettings} bean. Have one for each registry, and share it among managers: a registry takes
  * each gauge only once.
  */
@@ -18,7 +20,7 @@ public final class KeyLockMetrics implements KeyLockListener {
     private final TypeCap types;
     private final Map<Series, TypeMeters> meters = new ConcurrentHashMap<>();
 
-    private record Series(String backend, String type) {}
+    private record Series(String backend, String type, String mode) {}
 
     /** Creates one for up to 100 key types. */
     public KeyLockMetrics(MeterRegistry registry) {
@@ -33,24 +35,34 @@ public final class KeyLockMetrics implements KeyLockListener {
 
     @Override
     public Request requested(String backend, String key) {
-        return metersOf(backend, Keys.typeOf(key)).requested();
+        return requested(backend, key, LockMode.EXCLUSIVE);
+    }
+
+    @Override
+    public Request requested(String backend, String key, LockMode mode) {
+        return metersOf(new Series(backend, types.tagFor(Keys.typeOf(key)), mode.name()))
+                .requested();
     }
 
     @Override
     public void retrying(String backend, String type, Throwable failure) {
-        metersOf(backend, type).retrying();
+        TypeMeters.retries(registry, tagsOf(backend, types.tagFor(type))).increment();
     }
 
     @Override
     public void skipped(String backend, String type) {
-        metersOf(backend, type).skipped();
+        TypeMeters.skips(registry, tagsOf(backend, types.tagFor(type))).increment();
     }
 
-    private TypeMeters metersOf(String backend, String type) {
-        Series series = new Series(backend, types.tagFor(type));
+    private static Tags tagsOf(String backend, String type) {
+        return Tags.of("backend", backend, "type", type);
+    }
+
+    private TypeMeters metersOf(Series series) {
         TypeMeters known = meters.get(series);
         return known != null
                 ? known
-                : meters.computeIfAbsent(series, first -> new TypeMeters(registry, first.backend(), first.type()));
+                : meters.computeIfAbsent(
+                        series, first -> new TypeMeters(registry, tagsOf(first.backend(), first.type()), first.mode()));
     }
 }

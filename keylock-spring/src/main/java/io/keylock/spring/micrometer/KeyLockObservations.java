@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.keylock.KeyLockListener;
 import io.keylock.Keys;
+import io.keylock.spi.LockMode;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
@@ -36,18 +37,25 @@ public final class KeyLockObservations implements KeyLockListener {
 
     @Override
     public Request requested(String backend, String key) {
-        return new Spans(backend, types.tagFor(Keys.typeOf(key)));
+        return requested(backend, key, LockMode.EXCLUSIVE);
+    }
+
+    @Override
+    public Request requested(String backend, String key, LockMode mode) {
+        return new Spans(backend, types.tagFor(Keys.typeOf(key)), mode.name());
     }
 
     private final class Spans implements Request {
         private final String backend;
         private final String type;
+        private final String mode;
         private Observation current;
         private String end = "released";
 
-        Spans(String backend, String type) {
+        Spans(String backend, String type, String mode) {
             this.backend = backend;
             this.type = type;
+            this.mode = mode;
             current = start(WAITING, "wait for ");
         }
 
@@ -77,6 +85,7 @@ public final class KeyLockObservations implements KeyLockListener {
                     .contextualName("keylock " + verb + type)
                     .lowCardinalityKeyValue("backend", backend)
                     .lowCardinalityKeyValue("type", type)
+                    .lowCardinalityKeyValue("mode", mode)
                     .start();
         }
 

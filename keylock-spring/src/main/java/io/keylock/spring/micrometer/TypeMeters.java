@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The meters of one backend and key type, which serve all its requests. Each counter starts at zero, so that the first
+ * The meters of one backend, key type and mode, which serve all its requests. Each counter starts at zero, so that the first
  * timeout shows as a rise.
  */
 final class TypeMeters implements Request {
@@ -25,13 +25,11 @@ final class TypeMeters implements Request {
     private final Counter acquired;
     private final Map<Refusal, Counter> refused = new EnumMap<>(Refusal.class);
     private final Counter losses;
-    private final Counter retries;
-    private final Counter skips;
     private final AtomicInteger waiters = new AtomicInteger();
     private final AtomicInteger holders = new AtomicInteger();
 
-    TypeMeters(MeterRegistry registry, String backend, String type) {
-        Tags tags = Tags.of("backend", backend, "type", type);
+    TypeMeters(MeterRegistry registry, Tags ofType, String mode) {
+        Tags tags = ofType.and("mode", mode);
         wait = Timer.builder("keylock.wait")
                 .description("From asking for a key until it is acquired or refused")
                 .tags(tags)
@@ -48,20 +46,14 @@ final class TypeMeters implements Request {
                 .description("Locks found lost while they were held")
                 .tags(tags)
                 .register(registry);
-        retries = Counter.builder("keylock.retries")
-                .description("Repeated runs of @KeyLocked methods")
-                .tags(tags)
-                .register(registry);
-        skips = Counter.builder("keylock.skips")
-                .description("Calls with oncePer that were not due, or found their key busy")
-                .tags(tags)
-                .register(registry);
+        retries(registry, ofType);
+        skips(registry, ofType);
         Gauge.builder("keylock.waiters", waiters::get)
                 .description("Threads that are asking for a key")
                 .tags(tags)
                 .register(registry);
         Gauge.builder("keylock.holders", holders::get)
-                .description("Keys that are held")
+                .description("Holds of keys, one for each holder")
                 .tags(tags)
                 .register(registry);
     }
@@ -71,12 +63,19 @@ final class TypeMeters implements Request {
         return this;
     }
 
-    void skipped() {
-        skips.increment();
+    static Counter skips(MeterRegistry registry, Tags tags) {
+        return Counter.builder("keylock.skips")
+                .description("Calls with oncePer that were not due, or found their key busy")
+                .tags(tags)
+                .register(registry);
     }
 
-    void retrying() {
-        retries.increment();
+    /** Like the skips, it counts calls and not requests, and has no mode. */
+    static Counter retries(MeterRegistry registry, Tags tags) {
+        return Counter.builder("keylock.retries")
+                .description("Repeated runs of @KeyLocked methods")
+                .tags(tags)
+                .register(registry);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.keylock.spring.selfcall;
 
 import io.keylock.KeyLockSetupException;
+import io.keylock.spi.LockMode;
 import io.keylock.spring.KeyLocked;
 import io.keylock.spring.method.AnnotatedMethod;
 import io.keylock.spring.method.AnnotatedMethods;
@@ -87,9 +88,14 @@ public final class SelfCallCheck {
             Method caller = resolve(call.caller(), beanClass);
             if (caller != null) {
                 boolean continuesOverride = !call.virtual() && locked.equals(methods.find(caller, beanClass));
-                if (continuesOverride
-                        || neverRuns(caller, beanClass, calls)
-                        || holdsKeys(methods, caller, call, locked)) {
+                if (continuesOverride || neverRuns(caller, beanClass, calls)) {
+                    continue;
+                }
+                LockMode held = modeHeld(methods, caller, call, locked);
+                if (held != null && locked instanceof LockedMethod inner) {
+                    if (!held.covers(inner.mode())) {
+                        unlocked.add(tooWeak(call, held, inner));
+                    }
                     continue;
                 }
             }
@@ -101,13 +107,28 @@ public final class SelfCallCheck {
         return unlocked;
     }
 
-    /** A lambda may run after its method has given the keys back, and an overridden method has other arguments. */
-    private static boolean holdsKeys(AnnotatedMethods<?> methods, Method caller, Call call, AnnotatedMethod called) {
+    /** Neither a proxy nor weaving would help, since a hold never grows stronger. */
+    private static Unlocked tooWeak(Call call, LockMode held, LockedMethod callee) {
+        return new Unlocked(
+                describe(call.caller()) + " holds its key as " + held + ", and calls "
+                        + callee.declaration().subject() + " on its own bean, which needs that key as " + callee.mode()
+                        + ".",
+                "Give the caller the mode of the method that it calls, or make the call after the caller has returned.");
+    }
+
+    /**
+     * How the caller holds the called method's keys, or null if it may not. A lambda may run after its method has given
+     * the keys back, and an overridden method has other arguments.
+     */
+    private static @Nullable LockMode modeHeld(
+            AnnotatedMethods<?> methods, Method caller, Call call, AnnotatedMethod called) {
         return called instanceof LockedMethod callee
-                && methods.find(caller, callee.declaration().beanClass()) instanceof LockedMethod around
-                && !call.deferred()
-                && around.declaration().method().equals(caller)
-                && callee.keys().areHeldBy(around.keys(), call.passed());
+                        && methods.find(caller, callee.declaration().beanClass()) instanceof LockedMethod around
+                        && !call.deferred()
+                        && around.declaration().method().equals(caller)
+                        && callee.keys().areHeldBy(around.keys(), call.passed())
+                ? around.mode()
+                : null;
     }
 
     private static List<Call> read(Set<Class<?>> types) {

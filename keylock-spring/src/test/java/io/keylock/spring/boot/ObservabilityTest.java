@@ -8,9 +8,11 @@ import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockListener;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSetupException;
+import io.keylock.LockSpec;
 import io.keylock.spring.KeyLocked;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -20,6 +22,7 @@ import io.micrometer.observation.ObservationPredicate;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -97,6 +100,56 @@ class ObservabilityTest {
                             "keylock.skips",
                             "keylock.holders",
                             "keylock.waiters");
+        });
+    }
+
+    @Test
+    void metersObservationsAndTheEndpointTellTheModesApart() {
+        runner.run(context -> {
+            KeyLockManager locks = context.getBean(KeyLockManager.class);
+            MeterRegistry meters = context.getBean(MeterRegistry.class);
+            List<String> observed = new CopyOnWriteArrayList<>();
+            context.getBean(ObservationRegistry.class).observationConfig().observationFilter(span -> {
+                observed.add(span.getLowCardinalityKeyValue("mode").getValue());
+                return span;
+            });
+            KeyLocksEndpoint endpoint = new KeyLocksEndpoint(context);
+            LockSpec reader = LockSpec.of("order:1").shared();
+
+            locks.run("order:1", () -> {});
+            locks.call(LockSpec.of("order:1").permits(3), () -> 1);
+            List<KeyLocksEndpoint.Key> listed = locks.call(
+                    reader,
+                    () -> CompletableFuture.supplyAsync(() -> locks.call(reader, () -> {
+                                assertThat(meters.get("keylock.holders")
+                                                .tag("mode", "shared")
+                                                .gauge()
+                                                .value())
+                                        .isEqualTo(2);
+                                return endpoint.keyLocks()
+                                        .managers()
+                                        .get("keyLockManager")
+                                        .keys();
+                            }))
+                            .join());
+
+            assertThat(listed).extracting(KeyLocksEndpoint.Key::mode).containsExactly("shared", "shared");
+            assertThat(listed).extracting(KeyLocksEndpoint.Key::holderId).doesNotHaveDuplicates();
+            assertThat(observed).containsOnly("exclusive", "permits", "shared");
+            assertThat(meters.get("keylock.hold").timers())
+                    .extracting(timer -> timer.getId().getTag("mode") + "=" + timer.count())
+                    .containsExactlyInAnyOrder("exclusive=1", "permits=1", "shared=2");
+            assertThat(meters.getMeters().stream()
+                            .map(meter -> Map.entry(
+                                    meter.getId().getName(),
+                                    meter.getId().getTags().stream()
+                                            .map(Tag::getKey)
+                                            .toList()))
+                            .filter(shape -> shape.getKey().startsWith("keylock"))
+                            .distinct()
+                            .map(Map.Entry::getKey))
+                    .as("Prometheus takes one set of tags for a name")
+                    .doesNotHaveDuplicates();
         });
     }
 

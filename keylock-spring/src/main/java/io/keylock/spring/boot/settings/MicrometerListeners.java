@@ -2,6 +2,7 @@ package io.keylock.spring.boot.settings;
 
 import io.keylock.KeyLockListener;
 import io.keylock.KeyLockSettings;
+import io.keylock.spi.LockMode;
 import io.keylock.spring.micrometer.KeyLockMetrics;
 import io.keylock.spring.micrometer.KeyLockObservations;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -86,7 +87,12 @@ public final class MicrometerListeners implements SmartInitializingSingleton {
 
         @Override
         public Request requested(String backend, String key) {
-            return key.equals(HEALTH_KEY) ? UNHEARD : target.requested(backend, key);
+            return requested(backend, key, LockMode.EXCLUSIVE);
+        }
+
+        @Override
+        public Request requested(String backend, String key, LockMode mode) {
+            return key.equals(HEALTH_KEY) ? UNHEARD : target.requested(backend, key, mode);
         }
 
         @Override
