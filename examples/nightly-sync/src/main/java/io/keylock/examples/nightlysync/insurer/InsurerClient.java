@@ -26,6 +26,11 @@ public class InsurerClient {
         http = RestClient.builder().requestFactory(requests).build();
     }
 
+    /** Which of the two insurers has that schedule's contracts. */
+    public static int insurerOf(long scheduleId) {
+        return Math.floorMod(scheduleId, 2);
+    }
+
     public Snapshot fetch(long scheduleId) {
         return requireNonNull(
                 http.get().uri(server.contractsOf(scheduleId)).retrieve().body(Snapshot.class));

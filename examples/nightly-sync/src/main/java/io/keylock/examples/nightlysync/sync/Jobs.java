@@ -30,8 +30,8 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 /** The job twice: each reads the schedules in chunks, in two partitions. */
 @Configuration(proxyBeanMethods = false)
 public class Jobs {
-    /** Across all runs of this application. */
-    public static final int MOST_API_CALLS = 32;
+    /** Across all runs of this application. Those without a permit wait, with no connection. */
+    private static final int API_THREADS = 32;
 
     /** Each has a connection while it writes, so they leave most of the pool to others. */
     private static final int PARTITIONS = 2;
@@ -49,15 +49,15 @@ public class Jobs {
 
     private record Fetch(long scheduleId, CompletableFuture<Snapshot> snapshot) {}
 
-    /** Fetches on bounded threads that hold no connection, and writes on the step's own. */
+    /** Fetches on bounded threads, outside any transaction, and writes on the step's own. */
     @Bean
-    Job protectedJob(ItemReader<Long> schedules, InsurerClient api, ProtectedSync sync) {
+    Job protectedJob(ItemReader<Long> schedules, InsurerCalls api, ProtectedSync sync) {
         SimpleAsyncTaskExecutor calls = threads("api-");
-        calls.setConcurrencyLimit(MOST_API_CALLS);
+        calls.setConcurrencyLimit(API_THREADS);
         return job(
                 "protected",
                 schedules,
-                id -> new Fetch(id, calls.submitCompletable(() -> api.fetch(id))),
+                id -> new Fetch(id, calls.submitCompletable(() -> api.fetch(InsurerClient.insurerOf(id), id))),
                 chunk -> chunk.forEach(fetch -> tally.customer(() -> store(sync, fetch))));
     }
 

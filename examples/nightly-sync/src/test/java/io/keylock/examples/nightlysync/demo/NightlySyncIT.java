@@ -49,7 +49,7 @@ class NightlySyncIT {
     }
 
     @Test
-    void holdsNoConnectionDuringACallAndRetriesADeadlockInsideTheStep() throws Exception {
+    void holdsOnlyItsPermitsConnectionDuringACallAndRetriesADeadlockInsideTheStep() throws Exception {
         try (ConfigurableApplicationContext context = start("--insurer.latency=2s");
                 SingleConnectionDataSource rivals =
                         new SingleConnectionDataSource(url, server.username(), server.password(), true)) {
@@ -69,7 +69,7 @@ class NightlySyncIT {
             HikariDataSource pool = context.getBean(HikariDataSource.class);
             await().atMost(PATIENCE)
                     .until(() -> api.calls() == 1
-                            && pool.getHikariPoolMXBean().getActiveConnections() == 0
+                            && pool.getHikariPoolMXBean().getActiveConnections() == 1
                             && api.calls() == 1);
             await().atMost(PATIENCE)
                     .until(() -> !rival.queryForList("SELECT 1 FROM performance_schema.data_lock_waits")

@@ -2,8 +2,8 @@ package io.keylock.examples.nightlysync.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.KeyLockManager;
 import io.keylock.examples.nightlysync.NightlySyncApplication;
-import io.keylock.examples.nightlysync.sync.Jobs;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -32,10 +32,13 @@ final class Nights {
                 .isEqualTo(night.rows().bad());
         assertThat(night.counts().failures()).isZero();
         assertThat(night.counts().retries()).isEqualTo(night.counts().deadlocks());
-        assertThat(night.peakApiCalls()).isBetween(2, Jobs.MOST_API_CALLS);
+        assertThat(night.peakApiCalls())
+                .as("two permits for each of two insurers")
+                .isBetween(2, 4);
+        boolean inMemory = context.getBean(KeyLockManager.class).backendName().equals("memory");
         assertThat(night.statistics().runs()).isPositive();
         assertThat(night.peakConnections())
-                .as("four writers and the statistics job")
-                .isBetween(1, 5);
+                .as("four writers, the statistics job and, on a database, four permits")
+                .isBetween(1, inMemory ? 5 : 9);
     }
 }
