@@ -12,12 +12,13 @@
 
   <artifactId>keylock-benchmarks</artifactId>
   <name>KeyLock benchmarks</name>
-  <description>Benchmarks beside the peers, and jcstress tests. Not published.</description>
+  <description>Benchmarks beside the peers, and jcstress and Lincheck tests. Not published.</description>
 
   <properties>
 
     <jmh.version>1.37</jmh.version>
     <jcstress.version>0.16</jcstress.version>
+    <lincheck-kotlin.version>2.2.0</lincheck-kotlin.version>
   </properties>
 
   <dependencies>
@@ -106,6 +107,25 @@
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
       <version>${jcstress.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Lincheck needs a newer Kotlin than Boot manages. -->
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <version>${lincheck-kotlin.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-reflect</artifactId>
+      <version>${lincheck-kotlin.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

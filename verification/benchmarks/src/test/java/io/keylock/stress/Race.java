@@ -12,7 +12,9 @@ final class Race {
     static final KeyLockManager LOCKS = new InMemoryKeyLockManager();
 
     /** Far longer than any holder here keeps a key: only a waiter that nobody woke gets to the end of it. */
-    static final Duration LONG_WAIT = Duration.ofSeconds(10);
+    static final long LONG_WAIT_NANOS = 10_000_000_000L;
+
+    static final Duration LONG_WAIT = Duration.ofNanos(LONG_WAIT_NANOS);
 
     /** Once a waiter has been first for a millisecond, a release hands it the key. */
     static final Duration PAST_BARGING = Duration.ofNanos(1_200_000);

@@ -37,10 +37,14 @@ public class CallBenchmark {
 
     @Setup
     public void createSection() {
+        requireTransactionScope();
+        section = library.newSection();
+    }
+
+    static void requireTransactionScope() {
         if (ServiceLoader.load(TransactionScope.class).findFirst().isEmpty()) {
             throw new IllegalStateException("Without keylock-jdbc on the class path, KeyLock would look too fast");
         }
-        section = library.newSection();
     }
 
     @Benchmark

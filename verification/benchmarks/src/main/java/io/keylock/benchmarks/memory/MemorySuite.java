@@ -43,6 +43,12 @@ public final class MemorySuite implements Suite {
         measureCalls(plan, report, "hot-key", "hotKey");
         compare(report, "hot-key", Library.COUNTED_MAP, 3);
 
+        report.describe("readers", "As one-thread, but 95% of the calls are readers.");
+        measureReaders(plan, report, "readers", "oneThread");
+
+        report.describe("readers-hot-key", "32 threads take one key, and 95% of the calls are readers.");
+        measureReaders(plan, report, "readers-hot-key", "hotKey");
+
         report.describe("many-keys", "One thread takes keys until it holds them all, then gives them back.");
         measureGrowth(plan, report, "many-keys", HashCodes.ORDINARY);
 
@@ -51,10 +57,22 @@ public final class MemorySuite implements Suite {
     }
 
     private static void measureCalls(Plan plan, Report report, String workload, String method) throws RunnerException {
-        for (Library library : Library.values()) {
+        measureCalls(plan, report, workload, CallBenchmark.class, method, Library.values());
+    }
+
+    private static void measureReaders(Plan plan, Report report, String workload, String method)
+            throws RunnerException {
+        measureCalls(plan, report, workload, ReadersBenchmark.class, method, Library.KEYLOCK, Library.COUNTED_MAP);
+        compare(report, workload, Library.COUNTED_MAP, 1);
+    }
+
+    private static void measureCalls(
+            Plan plan, Report report, String workload, Class<?> benchmark, String method, Library... libraries)
+            throws RunnerException {
+        for (Library library : libraries) {
             String subject = library.subject();
             if (plan.includes(workload, subject)) {
-                RunResult run = Jmh.run(plan, CallBenchmark.class, method, Map.of("library", library.name()));
+                RunResult run = Jmh.run(plan, benchmark, method, Map.of("library", library.name()));
                 Result<?> calls = run.getPrimaryResult();
                 report.add(new Figure(workload, subject, CALLS, calls.getScore(), calls.getScoreError()));
                 report.add(new Figure(workload, subject, BYTES, (double) Jmh.bytesPerOperation(run)));
