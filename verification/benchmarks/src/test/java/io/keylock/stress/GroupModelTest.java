@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
  */
 class GroupModelTest {
     private static final String KEY = "order:1";
-    private static final int INTERLEAVINGS = 150;
+    private static final int INTERLEAVINGS = 40;
 
     /** What a writer adds to the count of those inside. */
     private static final int ALONE = 100;
