@@ -230,9 +230,8 @@ public final class LocalLocks {
         while (true) {
             Hold entry = table.get(hold.key);
             if (entry == null) {
-                // Founding a group past a writer would keep it waiting for all who join.
-                if (!mayJoin || table.tryAdd(Group.entryFor(hold))) {
-                    return mayJoin;
+                if (table.tryAdd(Group.entryFor(hold))) {
+                    return true;
                 }
             } else if (mayJoin && entry.attachment instanceof Group group) {
                 Group.Admission admission = group.join(hold);
