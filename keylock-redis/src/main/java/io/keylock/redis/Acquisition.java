@@ -1,5 +1,6 @@
 package io.keylock.redis;
 
+import io.keylock.spi.LockMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,8 @@ final class Acquisition {
     /** Tells the backend's waiters apart in a wake-up message. */
     final long number;
 
+    private final LockMode mode;
+
     /** Where in line it stood when it left, or where it may enter in an ended acquisition's stead: from 1, or 0 for none. */
     private volatile int place;
 
@@ -36,9 +39,10 @@ final class Acquisition {
     /** Tells its grant from a second one, which a late acquire may get after the first was lost. */
     private volatile long stamp;
 
-    Acquisition(Client client, String key, long number, int inheritedPlace) {
+    Acquisition(Client client, String key, LockMode mode, long number, int inheritedPlace) {
         this.client = client;
         this.key = key;
+        this.mode = mode;
         this.number = number;
         this.place = inheritedPlace;
     }
@@ -55,7 +59,8 @@ final class Acquisition {
                         each.client.holder(),
                         place.toMillis(),
                         each.client.wakeups().channel(),
-                        each.place));
+                        each.place,
+                        each.mode.capacity()));
     }
 
     int place() {

@@ -28,7 +28,7 @@ final class Leftovers {
 
     private final Map<String, Place> places = new ConcurrentHashMap<>();
 
-    /** An acquisition asks only once these are released, so an outage leaves no more for a key than there are managers. */
+    /** An acquisition asks only once these are released, so an outage leaves no more for a key than asked for it at once. */
     private final Map<String, List<Acquisition>> unreleased = new ConcurrentHashMap<>();
 
     private final BiConsumer<Duration, Runnable> later;
@@ -40,7 +40,8 @@ final class Leftovers {
     /** Lets the key's next acquisition enter the line where this one left it. Until then the place holds up nobody. */
     void leavePlace(Acquisition ended, Duration lasts) {
         Place place = new Place(ended.place(), ended.id);
-        places.put(ended.key, place);
+        // Several members of a group may give up at once. The foremost place is what keeps the instance from starving.
+        places.merge(ended.key, place, (earlier, added) -> earlier.number() < added.number() ? earlier : added);
         CompletableFuture.delayedExecutor(lasts.toNanos(), NANOSECONDS, Runnable::run)
                 .execute(() -> places.remove(ended.key, place));
     }

@@ -79,9 +79,20 @@ public final class RedisLockBackend implements LockBackend {
         Acquisition acquisition = new Acquisition(
                 shortened ? client.withLease(lease) : client,
                 key,
+                request.mode(),
                 acquisitions.incrementAndGet(),
                 leftovers.takePlace(key));
         return new AcquireLoop(request, acquisition, shortened ? quickRenewer : renewer, leftovers).run();
+    }
+
+    @Override
+    public boolean sharesKeys() {
+        return true;
+    }
+
+    @Override
+    public int mostPermits() {
+        return Integer.MAX_VALUE;
     }
 
     @Override
@@ -98,8 +109,8 @@ public final class RedisLockBackend implements LockBackend {
         check.beforeCall();
         return new FreeKeys(requests.get(0), renewer, leftovers)
                 .take(requests.stream()
-                        .map(request ->
-                                new Acquisition(client, layout.keyOf(request.key()), acquisitions.incrementAndGet(), 0))
+                        .map(request -> new Acquisition(
+                                client, layout.keyOf(request.key()), request.mode(), acquisitions.incrementAndGet(), 0))
                         .toList());
     }
 

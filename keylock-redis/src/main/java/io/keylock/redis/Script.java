@@ -6,19 +6,21 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The Lua scripts. Each touches one key, may run twice without harm, and answers with text that starts with + or -. */
 enum Script {
-    ACQUIRE("acquire.lua"),
-    EXTEND("extend.lua"),
-    RELEASE("release.lua"),
+    ACQUIRE("group.lua", "acquire.lua"),
+    EXTEND("group.lua", "extend.lua"),
+    RELEASE("group.lua", "release.lua"),
     READ_INTERVAL("read-interval.lua"),
     ADVANCE_INTERVAL("advance-interval.lua");
 
     final String source;
 
-    Script(String file) {
-        source = read("state.lua") + read(file);
+    Script(String... files) {
+        source = read("state.lua") + Stream.of(files).map(Script::read).collect(Collectors.joining());
     }
 
     static boolean isYes(String reply) {

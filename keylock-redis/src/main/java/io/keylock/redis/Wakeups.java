@@ -1,6 +1,7 @@
 package io.keylock.redis;
 
 import java.util.Map;
+import java.util.StringTokenizer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -11,8 +12,8 @@ import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 
 /**
- * The backend's one subscription, made when a key is first found busy. A release publishes the acquisition number of the next in
- * line to that waiter's channel. A message only saves time: waiters also ask again on a timer. So it does no harm that
+ * The backend's one subscription, made when a key is first found busy. A release publishes the acquisition numbers of the next in
+ * line to those waiters' channels. A message only saves time: waiters also ask again on a timer. So it does no harm that
  * copies of a JVM snapshot share a channel.
  */
 final class Wakeups {
@@ -66,7 +67,7 @@ final class Wakeups {
         if (!subscription.compareAndSet(null, listener)) {
             return;
         }
-        var unused = topic.addListenerAsync(String.class, (name, acquisition) -> ring(Long.parseLong(acquisition)))
+        var unused = topic.addListenerAsync(String.class, (name, numbers) -> ring(numbers))
                 .whenComplete((id, failure) -> {
                     if (failure != null) {
                         subscription.compareAndSet(listener, null);
@@ -86,10 +87,12 @@ final class Wakeups {
         }
     }
 
-    private void ring(long acquisition) {
-        Bell bell = bells.get(acquisition);
-        if (bell != null) {
-            bell.ring();
+    private void ring(String acquisitions) {
+        for (StringTokenizer numbers = new StringTokenizer(acquisitions); numbers.hasMoreTokens(); ) {
+            Bell bell = bells.get(Long.parseLong(numbers.nextToken()));
+            if (bell != null) {
+                bell.ring();
+            }
         }
     }
 }

@@ -7,6 +7,16 @@ if owner == me then
   owner, last = false, stamp
   redis.call('HDEL', key, 'owner')
   redis.call('HSET', key, 'last', last)
+elseif owner == GROUP then
+  if soonest <= now then sweep() end
+  local granted = membership()
+  if granted then
+    last, count = granted, count - 1
+    redis.call('HDEL', key, 'member:' .. id)
+    -- Members leave all the time, so one stamp would not do to answer a repeated release. This keeps 64.
+    redis.call('HSET', key, 'gone', string.sub(granted .. ',' .. (redis.call('HGET', key, 'gone') or ''), 1, 64 * 17))
+    storeCount()
+  end
 end
 if queue then
   local waiters, place = live(queue)
@@ -14,11 +24,8 @@ if queue then
     table.remove(waiters, place)
     left = place
   end
+  wake(waiters)
   store('queue', waiters)
-  if not owner and waiters[1] then
-    -- The lock is free whether or not this user may publish.
-    redis.pcall('PUBLISH', waiters[1][4], string.format('%.0f', waiters[1][2]))
-  end
 end
 if ARGV[4] ~= '0' then
   local entries, ours = live(barred)
@@ -29,4 +36,6 @@ if ARGV[4] ~= '0' then
   barred = cjson.encode(entries)
 end
 expireAfter(owner and tonumber(ends) - now or 0)
-return last == ARGV[3] and '+' or '-' .. left
+local stood = last == ARGV[3]
+  or string.find(',' .. (redis.call('HGET', key, 'gone') or ''), ',' .. ARGV[3] .. ',', 1, true)
+return stood and '+' or '-' .. left

@@ -23,6 +23,7 @@ end
 try('TIME')
 try('HGET', key, 'mode')
 try('HMGET', key, 'mode')
+try('HSCAN', key, 0)
 try('HSET', key, 'mode', 'check')
 try('PEXPIRE', key, 5000)
 try('HDEL', key, 'mode')

@@ -4,8 +4,8 @@ local key, id, number = KEYS[1], ARGV[1], tonumber(ARGV[2])
 local me = id .. ':' .. ARGV[2]
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local owner, ends, stamp, queue, barred, last =
-  unpack(redis.call('HMGET', key, 'owner', 'until', 'stamp', 'queue', 'barred', 'last'))
+local owner, ends, stamp, queue, barred, last, count, soonest =
+  unpack(redis.call('HMGET', key, 'owner', 'until', 'stamp', 'queue', 'barred', 'last', 'members', 'soonest'))
 if owner and tonumber(ends) <= now then owner = false end
 
 -- The entries of a list that have not expired, and the place among them of this claim's.

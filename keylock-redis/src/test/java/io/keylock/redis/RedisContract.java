@@ -12,6 +12,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.HostsCanVanish;
 import io.keylock.testkit.RunsOncePerPeriod;
+import io.keylock.testkit.SharesKeys;
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.RedisServer;
 import java.lang.management.ManagementFactory;
@@ -35,13 +36,17 @@ import org.springframework.transaction.PlatformTransactionManager;
  * it off. The lease is the default one, so that a key which is free only once it has expired fails its test.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class RedisContract extends DistributedKeyLockContract implements HostsCanVanish, RunsOncePerPeriod {
+abstract class RedisContract extends DistributedKeyLockContract
+        implements HostsCanVanish, RunsOncePerPeriod, SharesKeys {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
     private static final Layout LAYOUT = new Layout("contract");
     private static final String LEFT_BEHIND = """
             local left = {}
             for _, key in ipairs(redis.call('KEYS', '*')) do
               if redis.call('HEXISTS', key, 'owner') == 1 then left[#left + 1] = key .. ' has an owner' end
+              if #redis.call('HSCAN', key, 0, 'MATCH', 'member:*', 'COUNT', 1000)[2] > 0 then
+                left[#left + 1] = key .. ' has a member'
+              end
               if redis.call('PTTL', key) == -1 then left[#left + 1] = key .. ' never expires' end
             end
             return left

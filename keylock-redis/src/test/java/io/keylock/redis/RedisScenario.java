@@ -15,6 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -66,6 +67,11 @@ abstract class RedisScenario {
         RedissonClient client = Redisson.create(config);
         closeLater(() -> client.shutdown(0, 1, SECONDS));
         return client;
+    }
+
+    String eval(String script, String... arguments) {
+        return server.command(Stream.concat(Stream.of("EVAL", script, "1", HASH), Stream.of(arguments))
+                .toArray(String[]::new));
     }
 
     boolean isOwned() {

@@ -155,9 +155,6 @@ class ScriptsIT extends RedisScenario {
     }
 
     private String run(Script script, String... arguments) {
-        String[] words = new String[arguments.length + 4];
-        System.arraycopy(new String[] {"EVAL", script.source, "1", HASH}, 0, words, 0, 4);
-        System.arraycopy(arguments, 0, words, 4, arguments.length);
-        return server.command(words);
+        return eval(script.source, arguments);
     }
 }
