@@ -42,7 +42,7 @@ final class AcquireLoop {
     /** An acquire has been sent. Until then Redis knows nothing of this acquisition. */
     private boolean asked;
 
-    private boolean foundBusy;
+    private boolean hasPlace;
     private long sentAt;
     private @Nullable String reply;
 
@@ -60,7 +60,11 @@ final class AcquireLoop {
         Bell bell = client.wakeups().add(acquisition.number);
         Duration place = request.mayWait() ? PLACE : Duration.ZERO;
         Grant grant = null;
+        boolean joins = !request.mode().isExclusive();
         try {
+            if (joins) {
+                client.askers().add(acquisition.key, bell);
+            }
             grant = attempts(bell, place);
             return grant;
         } catch (RedisException failure) {
@@ -71,8 +75,11 @@ final class AcquireLoop {
             throw failure;
         } finally {
             client.wakeups().remove(acquisition.number);
+            if (joins) {
+                client.askers().remove(acquisition.key, bell);
+            }
             if (grant == null) {
-                giveUp(foundBusy && !place.isZero());
+                giveUp();
             }
         }
     }
@@ -81,7 +88,7 @@ final class AcquireLoop {
      * It always leaves the line, since a successor may give up without asking. One that does ask enters where this one
      * stood, since under a backlog no single caller has the time to reach the front.
      */
-    private void giveUp(boolean hasPlace) {
+    private void giveUp() {
         if (acquisition.isInDoubt() || hasPlace) {
             leftovers.withdraw(List.of(acquisition), GLANCE.toNanos());
         }
@@ -94,16 +101,19 @@ final class AcquireLoop {
         Exception trouble;
         do {
             bell.rung = false;
+            boolean heldBack = bell.heldBack;
             Duration pause = RETRY_PAUSE;
             try {
-                request.expectAnswerTo(() -> reply = ask(place));
+                request.expectAnswerTo(() -> reply = ask(heldBack ? Duration.ZERO : place));
                 if (reply == null) {
                     return null;
                 }
                 if (Script.isYes(reply)) {
                     return grant(Long.parseLong(reply, 1, reply.length(), 10));
                 }
-                pause = noteBusy(reply);
+                Duration again = noteBusy(reply);
+                pause = heldBack ? request.remaining() : again;
+                hasPlace |= !heldBack && !place.isZero();
                 trouble = null;
             } catch (ExecutionException failure) {
                 trouble = Acquisition.causeOf(failure);
@@ -189,7 +199,6 @@ final class AcquireLoop {
 
     /** Returns how long to wait for a message. */
     private Duration noteBusy(String reply) {
-        foundBusy = true;
         int comma = reply.indexOf(',');
         request.reportHolder("process " + reply.substring(comma + 1));
         if (request.mayWait()) {

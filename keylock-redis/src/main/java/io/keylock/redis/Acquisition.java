@@ -15,9 +15,9 @@ import java.util.stream.IntStream;
 final class Acquisition {
 
     /** What the acquisitions of one backend share. */
-    record Client(ScriptClient scripts, Wakeups wakeups, Duration lease, String holder) {
+    record Client(ScriptClient scripts, Wakeups wakeups, Askers askers, Duration lease, String holder) {
         Client withLease(Duration other) {
-            return new Client(scripts, wakeups, other, holder);
+            return new Client(scripts, wakeups, askers, other, holder);
         }
     }
 

@@ -53,6 +53,7 @@ public final class RedisLockBackend implements LockBackend {
         client = new Client(
                 new ScriptClient(builder.redisson, builder.replicas, builder.replicaTimeout),
                 new Wakeups(builder.redisson, layout.channelOf(RandomIds.next())),
+                new Askers(),
                 builder.lease,
                 ManagementFactory.getRuntimeMXBean().getName());
         check = new ServerCheck(builder.redisson, layout, builder.replicas > 0, builder.acceptsEviction);

@@ -211,7 +211,7 @@ final class ServerCheck {
         return new KeyLockSetupException(
                 "Redis does not let this user use " + what + ".",
                 "Allow it with: ACL SETUSER <user> ~" + names + " &" + names
-                        + " +eval +evalsha +script|load +time +info +hget +hmget +hset +hdel +pexpire +publish"
+                        + " +eval +evalsha +script|load +time +info +hget +hmget +hscan +hset +hdel +pexpire +publish"
                         + " +subscribe +unsubscribe +wait",
                 cause);
     }

@@ -23,6 +23,9 @@ final class Wakeups {
         private final Thread thread = Thread.currentThread();
         volatile boolean rung;
 
+        /** Too many {@link Askers} are ahead of it, so it takes no place in line until it is rung. */
+        volatile boolean heldBack;
+
         void ring() {
             rung = true;
             LockSupport.unpark(thread);

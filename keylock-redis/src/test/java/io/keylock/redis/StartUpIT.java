@@ -56,6 +56,7 @@ class StartUpIT extends RedisScenario {
         for (String[] missing : new String[][] {
             {"-time", "TIME"},
             {"-hdel", "HDEL"},
+            {"-hscan", "HSCAN"},
             {"resetchannels", "PUBLISH, SUBSCRIBE"},
             {"-subscribe", "SUBSCRIBE"},
             {"resetkeys", "~keylock:*"},
