@@ -13,6 +13,16 @@ interface Instance extends AutoCloseable {
     /** Takes the key, runs the body, and gives the key back. */
     void run(String key, Runnable body) throws Exception;
 
+    /** As {@link #run}, beside other readers. */
+    default void read(String key, Runnable body) throws Exception {
+        throw new UnsupportedOperationException("This subject has no shared lock");
+    }
+
+    /** As {@link #run}, with one of the key's {@link Workload#PERMITS_OF_A_KEY} permits. */
+    default void runWithPermit(String key, Runnable body) throws Exception {
+        throw new UnsupportedOperationException("This subject has no permits");
+    }
+
     /** Takes the key if it is free. The same thread runs the result to give it back, which throws if it was lost. */
     Optional<Runnable> tryHold(String key);
 

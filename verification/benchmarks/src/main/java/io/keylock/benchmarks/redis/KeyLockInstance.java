@@ -1,7 +1,9 @@
 package io.keylock.benchmarks.redis;
 
 import io.keylock.DistributedKeyLockManager;
+import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
+import io.keylock.LockSpec;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.redis.RedisLockBackend;
 import java.time.Duration;
@@ -25,6 +27,23 @@ final class KeyLockInstance implements Instance {
     @Override
     public void run(String key, Runnable body) {
         locks.run(key, body);
+    }
+
+    @Override
+    public void read(String key, Runnable body) {
+        run(LockSpec.of(key).shared(), body);
+    }
+
+    @Override
+    public void runWithPermit(String key, Runnable body) {
+        run(LockSpec.of(key).permits(Workload.PERMITS_OF_A_KEY), body);
+    }
+
+    private void run(LockSpec spec, Runnable body) {
+        KeyLock lock = locks.acquire(spec);
+        try (lock) {
+            body.run();
+        }
     }
 
     @Override

@@ -2,7 +2,9 @@ package io.keylock.benchmarks.redis;
 
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -10,6 +12,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RedissonClient;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
@@ -18,7 +21,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A {@link Lock} for each key, and plain Spring transactions. */
-final class PeerInstance implements Instance {
+class PeerInstance implements Instance {
     private final Function<String, Lock> locks;
     private final Runnable shutdown;
 
@@ -30,6 +33,40 @@ final class PeerInstance implements Instance {
     /** One of Redisson's locks, which the client's watchdog renews. */
     static Instance redisson(RedissonClient client, BiFunction<RedissonClient, String, Lock> kind) {
         return new PeerInstance(key -> kind.apply(client, key), client::shutdown);
+    }
+
+    /** Redisson's read-write lock. Its write lock is the exclusive one. */
+    static Instance readWriteLock(RedissonClient client) {
+        return new PeerInstance(key -> client.getReadWriteLock(key).writeLock(), client::shutdown) {
+            @Override
+            public void read(String key, Runnable body) throws InterruptedException, TimeoutException {
+                runUnder(client.getReadWriteLock(key).readLock(), key, body);
+            }
+        };
+    }
+
+    /** Redisson's semaphore whose permits outlive no crash, with KeyLock's default lease. */
+    static Instance semaphore(RedissonClient client) {
+        Map<String, RPermitExpirableSemaphore> semaphores = new ConcurrentHashMap<>();
+        return new PeerInstance(client::getLock, client::shutdown) {
+            @Override
+            public void runWithPermit(String key, Runnable body) throws InterruptedException, TimeoutException {
+                RPermitExpirableSemaphore semaphore = semaphores.computeIfAbsent(key, name -> {
+                    RPermitExpirableSemaphore made = client.getPermitExpirableSemaphore(name);
+                    made.trySetPermits(Workload.PERMITS_OF_A_KEY);
+                    return made;
+                });
+                String permit = semaphore.tryAcquire(WAIT.toSeconds(), 30, TimeUnit.SECONDS);
+                if (permit == null) {
+                    throw new TimeoutException(key + " stayed busy");
+                }
+                try {
+                    body.run();
+                } finally {
+                    semaphore.release(permit);
+                }
+            }
+        };
     }
 
     /** Spring Integration's registry on Lettuce. By default it renews nothing; given a lease, it is set up to. */
@@ -55,7 +92,10 @@ final class PeerInstance implements Instance {
 
     @Override
     public void run(String key, Runnable body) throws InterruptedException, TimeoutException {
-        Lock lock = locks.apply(key);
+        runUnder(locks.apply(key), key, body);
+    }
+
+    private static void runUnder(Lock lock, String key, Runnable body) throws InterruptedException, TimeoutException {
         if (!lock.tryLock(WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
             throw new TimeoutException(key + " stayed busy");
         }

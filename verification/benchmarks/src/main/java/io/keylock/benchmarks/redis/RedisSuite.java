@@ -3,6 +3,8 @@ package io.keylock.benchmarks.redis;
 import static io.keylock.benchmarks.redis.Subject.KEYLOCK;
 import static io.keylock.benchmarks.redis.Subject.REDIS_LOCK_REGISTRY;
 import static io.keylock.benchmarks.redis.Subject.RLOCK;
+import static io.keylock.benchmarks.redis.Subject.RPERMITEXPIRABLESEMAPHORE;
+import static io.keylock.benchmarks.redis.Subject.RREADWRITELOCK;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 
@@ -42,20 +44,26 @@ public final class RedisSuite implements Suite {
     @Override
     public void run(Plan plan, Report report) throws Exception {
         List<Workload> chosen = Stream.of(Workload.values())
-                .filter(workload -> !subjects(plan, workload.label()).isEmpty())
+                .filter(workload ->
+                        !subjects(plan, workload.label(), workload.subjects()).isEmpty())
                 .toList();
-        List<Subject> all = Stream.concat(chosen.stream().map(Workload::label), Stream.of(HELD))
-                .flatMap(workload -> subjects(plan, workload).stream())
+        List<Subject> all = Stream.concat(
+                        chosen.stream()
+                                .filter(workload -> !workload.shares())
+                                .flatMap(workload -> subjects(plan, workload.label(), workload.subjects()).stream()),
+                        subjects(plan, HELD, Subject.EXCLUSIVE).stream())
                 .distinct()
                 .toList();
-        if (all.isEmpty()) {
+        if (all.isEmpty() && chosen.isEmpty()) {
             return;
         }
         try (RedisServer server = RedisServer.start();
                 Workloads workloads = new Workloads(server)) {
             String redis = " Redis " + version(server) + ".";
             Run run = new Run(plan, report, workloads);
-            run.warmUp(all);
+            if (!all.isEmpty()) {
+                run.warmUp(all);
+            }
             for (Workload workload : chosen) {
                 if (workload.body != Body.TRANSACTION) {
                     run.measure(workload, redis);
@@ -77,8 +85,8 @@ public final class RedisSuite implements Suite {
         }
     }
 
-    private static List<Subject> subjects(Plan plan, String workload) {
-        return Stream.of(Subject.values())
+    private static List<Subject> subjects(Plan plan, String workload, List<Subject> candidates) {
+        return candidates.stream()
                 .filter(subject -> plan.includes(workload, subject.label()))
                 .toList();
     }
@@ -123,7 +131,10 @@ public final class RedisSuite implements Suite {
 
         void measure(Workload workload, String servers) throws Exception {
             String name = workload.label();
-            List<Subject> subjects = subjects(plan, name);
+            List<Subject> subjects = subjects(plan, name, workload.subjects());
+            if (workload.shares()) {
+                warmUp(workload, subjects, Duration.ofSeconds(6));
+            }
             System.err.println("Measuring " + name);
             report.describe(name, workload.description() + servers);
 
@@ -152,7 +163,7 @@ public final class RedisSuite implements Suite {
             report.describe(
                     HELD,
                     "One thread holds 10,000 keys through three leases of " + HELD_LEASE.toSeconds() + " s." + servers);
-            for (Subject subject : subjects(plan, HELD)) {
+            for (Subject subject : subjects(plan, HELD, Subject.EXCLUSIVE)) {
                 System.err.println("Measuring " + HELD + "/" + subject.label());
                 Holding holding = workloads.hold(subject, HELD_KEYS, HELD_LEASE, HELD_LEASE.multipliedBy(3));
                 add(HELD, subject, LOST, holding.lost());
@@ -181,6 +192,12 @@ public final class RedisSuite implements Suite {
                     }
                 }
                 case HOT_EMPTY_1, HOT_EMPTY_2 -> compare(name, RLOCK, 4);
+                case READERS -> {
+                    compare(name, RREADWRITELOCK, 1);
+                    double lower = value(name, RREADWRITELOCK, WAIT_P99) / value(name, KEYLOCK, WAIT_P99);
+                    report.judge(name, "writers' wait p99, rreadwritelock / keylock", lower, atLeast(1));
+                }
+                case PERMITS -> compare(name, RPERMITEXPIRABLESEMAPHORE, 1);
                 case HOT_TRANSACTION_1, HOT_TRANSACTION_2 -> {}
             }
             report.judge(name, FAILED, value(name, KEYLOCK, FAILED), atMost(0));

@@ -1,6 +1,7 @@
 package io.keylock.benchmarks.redis;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
@@ -12,7 +13,12 @@ enum Subject {
     KEYLOCK,
     RLOCK,
     RFAIRLOCK,
-    REDIS_LOCK_REGISTRY;
+    REDIS_LOCK_REGISTRY,
+    RREADWRITELOCK,
+    RPERMITEXPIRABLESEMAPHORE;
+
+    /** Those that are compared as exclusive locks. */
+    static final List<Subject> EXCLUSIVE = List.of(KEYLOCK, RLOCK, RFAIRLOCK, REDIS_LOCK_REGISTRY);
 
     String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -25,6 +31,8 @@ enum Subject {
             case RLOCK -> PeerInstance.redisson(redisson(address, lease), RedissonClient::getLock);
             case RFAIRLOCK -> PeerInstance.redisson(redisson(address, lease), RedissonClient::getFairLock);
             case REDIS_LOCK_REGISTRY -> PeerInstance.registry(address, lease);
+            case RREADWRITELOCK -> PeerInstance.readWriteLock(redisson(address, lease));
+            case RPERMITEXPIRABLESEMAPHORE -> PeerInstance.semaphore(redisson(address, lease));
         };
     }
 

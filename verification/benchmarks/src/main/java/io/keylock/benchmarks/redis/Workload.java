@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.redis;
 
+import java.util.List;
 import java.util.Locale;
 
 /** The workloads in which threads keep calling. */
@@ -11,7 +12,12 @@ enum Workload {
     HOT_EMPTY_1(32, true, 1, Body.EMPTY),
     HOT_EMPTY_2(32, true, 2, Body.EMPTY),
     HOT_TRANSACTION_1(32, true, 1, Body.TRANSACTION),
-    HOT_TRANSACTION_2(32, true, 2, Body.TRANSACTION);
+    HOT_TRANSACTION_2(32, true, 2, Body.TRANSACTION),
+    READERS(32, true, 2, Body.ROUND_TRIP),
+    PERMITS(32, true, 2, Body.ROUND_TRIP);
+
+    static final int PERMITS_OF_A_KEY = 8;
+    static final int READS_IN_A_HUNDRED = 95;
 
     /** What a call does under its lock. */
     enum Body {
@@ -36,12 +42,32 @@ enum Workload {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    List<Subject> subjects() {
+        return switch (this) {
+            case READERS -> List.of(Subject.KEYLOCK, Subject.RREADWRITELOCK);
+            case PERMITS -> List.of(Subject.KEYLOCK, Subject.RPERMITEXPIRABLESEMAPHORE);
+            default -> Subject.EXCLUSIVE;
+        };
+    }
+
+    /** Whether bodies of one key may overlap. */
+    boolean shares() {
+        return this == READERS || this == PERMITS;
+    }
+
     String description() {
         String who = threads == 1
                 ? "One thread takes one key."
                 : threads + " threads in " + (instances == 1 ? "one instance" : instances + " instances") + " take "
                         + (hot ? "one key." : "a key each.");
         return who
+                + switch (this) {
+                    case READERS ->
+                        " Of the calls, " + READS_IN_A_HUNDRED
+                                + "% read and the others write. The waits are the writers'.";
+                    case PERMITS -> " It has " + PERMITS_OF_A_KEY + " permits.";
+                    default -> "";
+                }
                 + switch (body) {
                     case EMPTY -> " The body is empty.";
                     case ROUND_TRIP -> " The body is one INCR on Redis.";

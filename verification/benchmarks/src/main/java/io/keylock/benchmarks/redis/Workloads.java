@@ -17,6 +17,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
@@ -28,7 +29,7 @@ import org.redisson.api.RedissonClient;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 
-/** One turn of each workload. A turn fails if two bodies of one key overlapped. */
+/** One turn of each workload. A turn fails if bodies of one key overlapped that must not. */
 final class Workloads implements AutoCloseable {
     private static final Duration RAMP_UP = Duration.ofMillis(100);
     private static final String BODY_KEY = "counter-of-the-body";
@@ -76,16 +77,28 @@ final class Workloads implements AutoCloseable {
         Load load = Load.repeat(workload.threads, thread -> {
             int instance = thread % used.size();
             Key key = keys.get(thread % keys.size());
+            boolean reads = workload == Workload.READERS
+                    && ThreadLocalRandom.current().nextInt(100) < Workload.READS_IN_A_HUNDRED;
+            int weight = reads ? 1 : workload == Workload.PERMITS ? Key.ROOM / Workload.PERMITS_OF_A_KEY : Key.ROOM;
             long asked = System.nanoTime();
-            used.get(instance).run(key.name, () -> {
-                key.enter();
+            Runnable body = () -> {
+                key.enter(weight);
                 try {
-                    waits.get(thread).add(System.nanoTime() - asked);
+                    if (!reads) {
+                        waits.get(thread).add(System.nanoTime() - asked);
+                    }
                     bodies.get(instance).run();
                 } finally {
-                    key.leave();
+                    key.leave(weight);
                 }
-            });
+            };
+            if (reads) {
+                used.get(instance).read(key.name, body);
+            } else if (workload == Workload.PERMITS) {
+                used.get(instance).runWithPermit(key.name, body);
+            } else {
+                used.get(instance).run(key.name, body);
+            }
             served.get(instance).increment();
         });
         Thread.sleep(RAMP_UP.toMillis());
@@ -180,8 +193,11 @@ final class Workloads implements AutoCloseable {
         return List.copyOf(own.subList(0, count));
     }
 
-    /** A key that notices two bodies inside it. All instances share this JVM, so it sees across them. */
+    /** A key that notices too many bodies inside it. All instances share this JVM, so it sees across them. */
     private static final class Key {
+        /** A writer takes it all, a permit its share, and a reader one. */
+        static final int ROOM = 1_024;
+
         final String name;
         private final AtomicInteger inside = new AtomicInteger();
         volatile boolean overlapped;
@@ -190,14 +206,14 @@ final class Workloads implements AutoCloseable {
             this.name = name;
         }
 
-        void enter() {
-            if (inside.incrementAndGet() != 1) {
+        void enter(int weight) {
+            if (inside.addAndGet(weight) > ROOM) {
                 overlapped = true;
             }
         }
 
-        void leave() {
-            inside.decrementAndGet();
+        void leave(int weight) {
+            inside.addAndGet(-weight);
         }
     }
 }
