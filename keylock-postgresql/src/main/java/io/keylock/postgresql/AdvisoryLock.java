@@ -3,21 +3,20 @@ package io.keylock.postgresql;
 import io.keylock.jdbc.dialect.PostgreSqlSession;
 import io.keylock.jdbc.session.Answer;
 import io.keylock.spi.KeyDigest;
+import io.keylock.spi.LockMode;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 
-/** A key's lock and its commit guard, by their numbers in format 1, and the statements on them. */
-record AdvisoryLock(long number, long guard) {
+/** A key's lock, its commit guard and the first slot of its permits, by their numbers in format 1, and how they are taken. */
+record AdvisoryLock(long number, long guard, long slots) {
     private static final int DIGEST_DIGITS = 32;
 
-    /** For a guard that was busy a moment ago. No process has that id. */
-    private static final long UNKNOWN = Integer.MAX_VALUE;
-
-    /** 0 if busy, 1 if taken, 2 if guarded. The guard is looked at second, when no earlier holder can still take it and commit. */
-    private static final String TAKE = "CASE WHEN NOT pg_try_advisory_lock(%1$s) THEN 0"
-            + " WHEN pg_try_advisory_xact_lock_shared(%2$s) THEN 1 ELSE 2 * pg_advisory_unlock(%1$s)::int END";
+    /**
+     * 0 if busy, 1 if taken, 2 if guarded. The guard is looked at second, when no earlier holder can still take it and commit.
+     * It is tried in the key's mode, and only with the key, so those who try it at once never refuse each other.
+     */
+    private static final String TAKE = "CASE WHEN NOT pg_try_advisory_lock~(%1$s) THEN 0"
+            + " WHEN pg_try_advisory_xact_lock~(%2$s) THEN 1 ELSE 2 * pg_advisory_unlock~(%1$s)::int END";
 
     private static final String TRY = "SELECT " + TAKE.formatted("?", "?");
 
@@ -28,7 +27,7 @@ record AdvisoryLock(long number, long guard) {
     private static final String WAIT = "SET LOCAL statement_timeout = 0;"
             + " SELECT set_config('keylock.key', ?, true), set_config('keylock.wait', ?, true);"
             + " DO $$ BEGIN PERFORM set_config('lock_timeout', current_setting('keylock.wait'), true);"
-            + " PERFORM pg_advisory_xact_lock(current_setting('keylock.key')::bigint);"
+            + " PERFORM pg_advisory_xact_lock~(current_setting('keylock.key')::bigint);"
             + " PERFORM set_config('lock_timeout', '0', true);"
             + " EXCEPTION WHEN lock_not_available OR query_canceled THEN NULL; END $$; " + TRY;
 
@@ -36,49 +35,88 @@ record AdvisoryLock(long number, long guard) {
             "SELECT i FROM unnest(?::bigint[], ?::bigint[]) WITH ORDINALITY u(k, g, i)" + " WHERE "
                     + TAKE.formatted("k", "g") + " <> 1 LIMIT 1";
 
-    private static final String FOR_EACH =
-            "SELECT string_agg((%s)::int::text, '' ORDER BY i) FROM unnest(?::bigint[]) WITH ORDINALITY u(k, i)";
+    private static final String UNDO = "SELECT pg_advisory_unlock~(?)" + Holders.GRANTED + " AND " + Holders.NUMBER
+            + " = ? AND pid = pg_backend_pid()";
 
-    /** Only an unlock tells without reading the whole lock table. The transaction's lock bridges the gap. */
-    private static final String ARE_HELD = FOR_EACH.formatted("CASE WHEN NOT pg_try_advisory_xact_lock(k) THEN false"
-            + " WHEN pg_advisory_unlock(k) THEN pg_try_advisory_lock(k) ELSE false END");
+    private static final Texts EXCLUSIVE = Texts.of(false);
+    private static final Texts SHARED = Texts.of(true);
 
-    private static final String RELEASE_ALL = FOR_EACH.formatted("pg_advisory_unlock(k)");
-
-    private static final String GRANTED = " FROM pg_locks l WHERE locktype = 'advisory' AND granted AND objsubid = 1"
-            + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
-            + " AND ((classid::bigint << 32) | objid::bigint) = ?";
-
-    private static final String HOLDER =
-            "SELECT concat(pid, ' ', (SELECT application_name FROM pg_stat_get_activity(l.pid)))" + GRANTED
-                    + " AND pid <> pg_backend_pid() LIMIT 1";
-
-    private static final String UNDO = "SELECT pg_advisory_unlock(?)" + GRANTED + " AND pid = pg_backend_pid()";
-
-    static AdvisoryLock of(String namespace, String key, String guardName) {
-        return new AdvisoryLock(
-                PostgreSqlSession.lockNumber(KeyDigest.of(namespace, key)),
-                PostgreSqlSession.lockNumber(guardName.substring(guardName.length() - DIGEST_DIGITS)));
+    private record Texts(String attempt, String await, String firstNotTaken, String undo) {
+        static Texts of(boolean shared) {
+            return new Texts(
+                    ServerLock.inMode(TRY, shared),
+                    ServerLock.inMode(WAIT, shared),
+                    ServerLock.inMode(FIRST_NOT_TAKEN, shared),
+                    ServerLock.inMode(UNDO, shared));
+        }
     }
 
-    Answer take(ServerSession session, long waitMillis) throws SQLException {
+    /** An answer, and the locks that came with it. */
+    record Taken(Answer answer, List<ServerLock> locks) {}
+
+    static AdvisoryLock of(String namespace, String key, String guardName) {
+        String digest = KeyDigest.of(namespace, key);
+        return new AdvisoryLock(
+                PostgreSqlSession.lockNumber(digest),
+                PostgreSqlSession.lockNumber(guardName.substring(guardName.length() - DIGEST_DIGITS)),
+                PostgreSqlSession.lockNumber(digest.substring(DIGEST_DIGITS / 2)));
+    }
+
+    static boolean needsSlot(LockMode mode) {
+        return !mode.isExclusive() && !mode.isShared();
+    }
+
+    /** A slot's number is the first one's, XOR its index. */
+    boolean isSlot(long other, int permits) {
+        long index = other ^ slots;
+        return index >= 0 && index < permits;
+    }
+
+    /** The lock for which those line up who wait for one of so many permits. */
+    long queue(int permits) {
+        return slots ^ -permits;
+    }
+
+    ServerLock in(LockMode mode) {
+        return new ServerLock(number, !mode.isExclusive());
+    }
+
+    Taken take(ServerSession session, LockMode mode, long waitMillis) throws SQLException {
         String outcome;
         try {
-            outcome = waitMillis == 0
-                    ? session.apart(TRY, number, guard, number)
-                    : session.awaitApart(WAIT, Long.toString(number), Long.toString(waitMillis), number, guard, number);
+            outcome = ask(session, mode, waitMillis);
         } catch (SQLException failure) {
-            undo(session, failure);
+            undo(session, mode, failure);
             throw failure;
         }
-        return outcome.equals("1") ? Answer.of(outcome) : holder(session, outcome.equals("2"));
+        if (!outcome.startsWith("1")) {
+            return new Taken(Holders.of(session, this, outcome.equals("2")), List.of());
+        }
+        return new Taken(
+                Answer.of("1"),
+                needsSlot(mode)
+                        ? List.of(new ServerLock(Long.parseLong(outcome.substring(2)), false), in(mode))
+                        : List.of(in(mode)));
+    }
+
+    private String ask(ServerSession session, LockMode mode, long waitMillis) throws SQLException {
+        if (needsSlot(mode)) {
+            return Permits.ask(session, this, mode.capacity(), waitMillis);
+        }
+        return waitMillis == 0
+                ? session.apart(texts(mode).attempt, number, guard, number)
+                : session.awaitApart(
+                        texts(mode).await, Long.toString(number), Long.toString(waitMillis), number, guard, number);
     }
 
     /** A statement that is stopped may have got the lock first. */
-    private void undo(ServerSession session, SQLException failure) {
+    private void undo(ServerSession session, LockMode mode, SQLException failure) {
         try {
             if (!session.held().contains(number)) {
-                session.apart(UNDO, number, number);
+                if (needsSlot(mode)) {
+                    Permits.undo(session, this, mode.capacity());
+                }
+                session.apart(texts(mode).undo, number, number);
                 return;
             }
         } catch (SQLException unknown) {
@@ -87,41 +125,16 @@ record AdvisoryLock(long number, long guard) {
         session.exchange.pin().discard();
     }
 
-    Answer holder(ServerSession session, boolean ofGuard) throws SQLException {
-        String[] found = session.apart(HOLDER, ofGuard ? guard : number).split(" ", 2);
-        long pid = !found[0].isEmpty() ? Long.parseLong(found[0]) : ofGuard ? UNKNOWN : Answer.NOBODY;
-        return new Answer("0", ofGuard ? -pid : pid, found.length > 1 ? found[1] : "", true, Answer.NOBODY);
-    }
-
-    String describe(Answer answer) {
-        long pid = Math.abs(answer.holder());
-        return (pid == UNKNOWN ? "a PostgreSQL session" : "PostgreSQL pid " + pid) + " ("
-                + (answer.application().isEmpty() ? "" : "application '" + answer.application() + "', ")
-                + (answer.holder() < 0 ? "commit guard " + guard : "advisory lock " + number) + ")";
-    }
-
-    /** Takes them in order up to the first that is busy or guarded, and returns how many it took. */
-    static int takeFree(ServerSession session, List<AdvisoryLock> locks) throws SQLException {
-        String first = session.apart(FIRST_NOT_TAKEN, numbers(locks), array(locks, AdvisoryLock::guard));
+    /** Takes them in order up to the first that is busy or guarded, and returns how many it took. Not for permits. */
+    static int takeFree(ServerSession session, List<AdvisoryLock> locks, LockMode mode) throws SQLException {
+        String first = session.apart(
+                texts(mode).firstNotTaken,
+                ServerLock.array(locks, AdvisoryLock::number),
+                ServerLock.array(locks, AdvisoryLock::guard));
         return first.isEmpty() ? locks.size() : Integer.parseInt(first) - 1;
     }
 
-    static String areHeld(ServerSession session, List<AdvisoryLock> locks) throws SQLException {
-        return session.apart(ARE_HELD, numbers(locks));
-    }
-
-    static String release(ServerSession session, List<AdvisoryLock> locks) throws SQLException {
-        return locks.size() == 1
-                ? session.exchange.value("SELECT pg_advisory_unlock(?)::int", locks.get(0).number)
-                : session.exchange.value(RELEASE_ALL, numbers(locks));
-    }
-
-    /** As the text of an array. */
-    static String numbers(List<AdvisoryLock> locks) {
-        return array(locks, AdvisoryLock::number);
-    }
-
-    private static String array(List<AdvisoryLock> locks, ToLongFunction<AdvisoryLock> part) {
-        return locks.stream().mapToLong(part).mapToObj(Long::toString).collect(Collectors.joining(",", "{", "}"));
+    private static Texts texts(LockMode mode) {
+        return mode.isExclusive() ? EXCLUSIVE : SHARED;
     }
 }

@@ -2,8 +2,10 @@ package io.keylock.postgresql;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The locks that KeyLock has on one session, and how many more it may take before it must count the server's. A session
@@ -43,6 +45,10 @@ final class HeldLocks {
 
     synchronized boolean contains(long number) {
         return times.containsKey(number);
+    }
+
+    synchronized List<Long> matching(Predicate<Long> test) {
+        return times.keySet().stream().filter(test).toList();
     }
 
     /** The first step needs no allowance. */

@@ -48,6 +48,17 @@ public final class PostgreSqlLockBackend extends SessionLockBackend {
     }
 
     @Override
+    public boolean sharesKeys() {
+        return true;
+    }
+
+    /** Any number, since only a permit that is out takes room in the server. */
+    @Override
+    public int mostPermits() {
+        return Integer.MAX_VALUE - 1;
+    }
+
+    @Override
     public String toString() {
         return "PostgreSQL advisory locks, " + super.toString();
     }

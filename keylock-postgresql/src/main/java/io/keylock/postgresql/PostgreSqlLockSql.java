@@ -6,6 +6,7 @@ import io.keylock.jdbc.session.Answer;
 import io.keylock.jdbc.session.Exchange;
 import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.jdbc.session.LockSql;
+import io.keylock.spi.LockMode;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -59,27 +60,45 @@ final class PostgreSqlLockSql implements LockSql {
     }
 
     @Override
-    public Statements statementsFor(String namespace, String key, String guard) {
-        return new Key(AdvisoryLock.of(namespace, key, guard));
+    public Statements statementsFor(String namespace, String key, String guard, LockMode mode) {
+        return new Key(AdvisoryLock.of(namespace, key, guard), mode);
     }
 
     @Override
     public Answer takeFree(Exchange exchange, List<Statements> keys) throws SQLException {
         ServerSession session = session(exchange);
-        List<AdvisoryLock> locks = locksOf(keys);
         int taken = 0;
-        while (taken < locks.size()) {
-            int room = session.room();
-            List<AdvisoryLock> some = locks.subList(taken, Math.min(locks.size(), taken + room));
-            int count = room == 0
-                    ? 0
-                    : session.ask(() -> keep(session, some.subList(0, AdvisoryLock.takeFree(session, some))));
+        while (taken < keys.size()) {
+            List<Key> some = forOneStatement(keys.subList(taken, keys.size()), session.room());
+            int count = some.isEmpty() ? 0 : session.ask(() -> takeFree(session, some));
             taken += count;
             if (count == 0 || count < some.size()) {
                 break;
             }
         }
         return Answer.of(Integer.toString(taken));
+    }
+
+    /** The first keys, as far as they have one mode and there is room. A permit has a statement of its own. */
+    private static List<Key> forOneStatement(List<Statements> keys, int room) {
+        LockMode mode = ((Key) keys.get(0)).mode;
+        return keys.stream()
+                .map(Key.class::cast)
+                .limit(AdvisoryLock.needsSlot(mode) ? Math.min(1, room) : room)
+                .takeWhile(key -> key.mode.equals(mode))
+                .toList();
+    }
+
+    private static int takeFree(ServerSession session, List<Key> keys) throws SQLException {
+        LockMode mode = keys.get(0).mode;
+        if (AdvisoryLock.needsSlot(mode)) {
+            return keys.get(0).takeAndKeep(session, 0).yes() ? 1 : 0;
+        }
+        List<Key> taken = keys.subList(
+                0, AdvisoryLock.takeFree(session, keys.stream().map(key -> key.lock).toList(), mode));
+        taken.forEach(key -> key.held = List.of(key.lock.in(mode)));
+        keep(session, locksOf(taken));
+        return taken.size();
     }
 
     @Override
@@ -90,13 +109,13 @@ final class PostgreSqlLockSql implements LockSql {
         }
         return session.isAborted()
                 ? all(keys, session.isAlive())
-                : Answer.of(session.ask(() -> AdvisoryLock.areHeld(session, locksOf(keys))));
+                : byKey(keys, session.ask(() -> ServerLock.areHeld(session, locksOf(keys))));
     }
 
     @Override
     public Answer release(Exchange exchange, List<Statements> keys) throws SQLException {
         ServerSession session = session(exchange);
-        List<AdvisoryLock> locks = locksOf(keys);
+        List<ServerLock> locks = locksOf(keys);
         if (exchange.pin().supervisor() instanceof SoleTransaction transaction) {
             locks.forEach(lock -> session.held().leaveToTransaction(lock.number()));
             boolean stood = transaction.release(session, locks.size());
@@ -105,7 +124,7 @@ final class PostgreSqlLockSql implements LockSql {
         }
         locks.forEach(lock -> session.held().remove(lock.number()));
         session.settleKeepAlives();
-        return Answer.of(session.ask(() -> AdvisoryLock.release(session, locks)));
+        return byKey(keys, session.ask(() -> ServerLock.release(session, locks)));
     }
 
     @Override
@@ -133,30 +152,49 @@ final class PostgreSqlLockSql implements LockSql {
         return new ServerSession(exchange);
     }
 
-    /** Notes locks that the session has just taken, and returns their number. */
-    private static int keep(ServerSession session, List<AdvisoryLock> locks) throws SQLException {
+    /** Notes locks that the session has just taken. */
+    private static void keep(ServerSession session, List<ServerLock> locks) throws SQLException {
         if (!locks.isEmpty() && session.exchange.pin().supervisor() instanceof SoleTransaction transaction) {
             transaction.adopt(session, locks);
         }
         locks.forEach(lock -> session.held().add(lock.number()));
-        return locks.size();
     }
 
     private static Answer all(List<Statements> keys, boolean stood) {
         return Answer.of((stood ? "1" : "0").repeat(keys.size()));
     }
 
-    private static List<AdvisoryLock> locksOf(List<Statements> keys) {
+    /** From a digit for each lock to one for each key, which stands only with all its locks. */
+    private static Answer byKey(List<Statements> keys, String digits) {
+        if (digits.length() == keys.size()) {
+            return Answer.of(digits);
+        }
+        StringBuilder stood = new StringBuilder();
+        int from = 0;
+        for (Statements key : keys) {
+            int to = from + ((Key) key).held.size();
+            stood.append(digits.substring(from, to).contains("0") ? '0' : '1');
+            from = to;
+        }
+        return Answer.of(stood.toString());
+    }
+
+    private static List<ServerLock> locksOf(List<? extends Statements> keys) {
         return keys.size() == 1
-                ? List.of(((Key) keys.get(0)).lock)
-                : keys.stream().map(key -> ((Key) key).lock).toList();
+                ? ((Key) keys.get(0)).held
+                : keys.stream().flatMap(key -> ((Key) key).held.stream()).toList();
     }
 
     private final class Key implements Statements {
         private final AdvisoryLock lock;
+        private final LockMode mode;
 
-        Key(AdvisoryLock lock) {
+        /** Once it is taken: its lock, after the slot if it is a permit. */
+        private List<ServerLock> held = List.of();
+
+        Key(AdvisoryLock lock, LockMode mode) {
             this.lock = lock;
+            this.mode = mode;
         }
 
         @Override
@@ -176,23 +214,22 @@ final class PostgreSqlLockSql implements LockSql {
         }
 
         private Answer takeAndKeep(ServerSession session, long waitMillis) throws SQLException {
-            Answer answer = lock.take(session, waitMillis);
-            if (answer.yes()) {
-                keep(session, List.of(lock));
-            }
-            return answer;
+            AdvisoryLock.Taken taken = lock.take(session, mode, waitMillis);
+            held = taken.locks();
+            keep(session, held);
+            return taken.answer();
         }
 
         /** A try that fails leaves no lock. */
         @Override
         public Answer look(Exchange exchange) throws SQLException {
             ServerSession session = new ServerSession(exchange);
-            return session.ask(() -> lock.holder(session, false));
+            return session.ask(() -> Holders.of(session, lock, false));
         }
 
         @Override
         public String describe(Answer answer) {
-            return lock.describe(answer);
+            return Holders.describe(lock, answer);
         }
     }
 }

@@ -21,14 +21,17 @@ import org.jspecify.annotations.Nullable;
  * pooler would lend that lock to other clients.
  */
 final class SoleTransaction implements Supervisor {
-    private static final String HAND_OVER = "SELECT concat(count(CASE WHEN pg_try_advisory_xact_lock(k) THEN"
-            + " pg_advisory_unlock(k) END), ' ', pg_is_in_recovery(), ' ', current_setting('transaction_isolation'))"
-            + " FROM unnest(?::bigint[]) k";
+    private static final String HAND_OVER = "SELECT concat(count("
+            + ServerLock.inItsMode("CASE WHEN pg_try_advisory_xact_lock~(k) THEN pg_advisory_unlock~(k) END")
+            + "), ' ', pg_is_in_recovery(), ' ', current_setting('transaction_isolation'))" + ServerLock.ROWS;
+
+    private static final String HAND_BACK =
+            "SELECT count(" + ServerLock.inItsMode("pg_advisory_lock~(k)") + ")" + ServerLock.ROWS;
 
     private final PinnedConnection pin;
     private final ServerSession session;
     private final boolean autoCommit;
-    private final List<AdvisoryLock> locks = new ArrayList<>();
+    private final List<ServerLock> locks = new ArrayList<>();
 
     /** Those that were set after the last key. A rollback to any other frees a key. */
     private final Set<Savepoint> savepoints = new HashSet<>();
@@ -68,10 +71,10 @@ final class SoleTransaction implements Supervisor {
     }
 
     /** Turns locks that the session has just taken into the transaction's. */
-    void adopt(ServerSession asking, List<AdvisoryLock> taken) throws SQLException {
+    void adopt(ServerSession asking, List<ServerLock> taken) throws SQLException {
         try {
             String[] facts = asking.exchange
-                    .value(HAND_OVER, AdvisoryLock.numbers(taken))
+                    .value(HAND_OVER, ServerLock.arrays(taken))
                     .split(" ", 3);
             if (facts[1].equals("t")) {
                 throw ServerSession.standby();
@@ -227,12 +230,9 @@ final class SoleTransaction implements Supervisor {
 
     /** Begins anew on the same session and with the same keys, so that the snapshot comes after them. */
     private String renew(Exchange exchange, String settings) throws SQLException {
-        String numbers = AdvisoryLock.numbers(locks);
+        Object[] arrays = ServerLock.arrays(locks);
         return exchange.value(
-                "SELECT count(pg_advisory_lock(k)) FROM unnest(?::bigint[]) k; COMMIT AND CHAIN; " + settings
-                        + HAND_OVER,
-                numbers,
-                numbers);
+                HAND_BACK + "; COMMIT AND CHAIN; " + settings + HAND_OVER, arrays[0], arrays[1], arrays[0], arrays[1]);
     }
 
     private static SQLException refusal(String reason) {
