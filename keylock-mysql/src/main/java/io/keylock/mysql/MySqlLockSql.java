@@ -8,6 +8,7 @@ import io.keylock.jdbc.session.Answer;
 import io.keylock.jdbc.session.Exchange;
 import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.jdbc.session.LockSql;
+import io.keylock.spi.LockMode;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -56,7 +57,7 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
     }
 
     @Override
-    public Statements statementsFor(String namespace, String key, String guard) {
+    public Statements statementsFor(String namespace, String key, String guard, LockMode mode) {
         return new NamedLock(new LockName(namespace, key), guard);
     }
 

@@ -6,6 +6,7 @@ import io.keylock.jdbc.session.Answer;
 import io.keylock.jdbc.session.Exchange;
 import io.keylock.jdbc.session.IntervalSql;
 import io.keylock.jdbc.session.LockSql;
+import io.keylock.spi.LockMode;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -59,7 +60,7 @@ final class PostgreSqlLockSql implements LockSql {
     }
 
     @Override
-    public Statements statementsFor(String namespace, String key, String guard) {
+    public Statements statementsFor(String namespace, String key, String guard, LockMode mode) {
         return new Key(AdvisoryLock.of(namespace, key, guard));
     }
 

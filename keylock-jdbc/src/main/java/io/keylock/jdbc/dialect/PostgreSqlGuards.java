@@ -8,6 +8,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Commit guards as advisory locks of the transaction, which neither a pool nor a pooler can leak.
@@ -35,13 +36,13 @@ final class PostgreSqlGuards implements TransactionLocks {
     }
 
     @Override
-    public List<String> busy(Connection connection, List<String> names) throws SQLException {
+    public List<String> busy(Connection connection, List<String> names, Set<String> shared) throws SQLException {
         return PostgreSqlSession.beforeTransaction(
                 connection, () -> ask(connection, names, PASS, "").busy());
     }
 
     @Override
-    public Answer take(Connection connection, List<String> names, int others, Duration lease, Moment moment)
+    public Answer take(Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
             throws SQLException {
         boolean begins =
                 !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 /** Locks that end with their transaction, or with a rollback to an earlier savepoint. Nothing here waits. */
 public interface TransactionLocks {
@@ -35,16 +36,17 @@ public interface TransactionLocks {
     /** The name of the connection's database. It begins no transaction. */
     String database(Connection connection) throws SQLException;
 
-    /** Those of the names that are held by another session. It keeps none, and begins no transaction. */
-    List<String> busy(Connection connection, List<String> names) throws SQLException;
+    /** Those of the names that {@link #take} would find busy. It keeps none, and begins no transaction. */
+    List<String> busy(Connection connection, List<String> names, Set<String> shared) throws SQLException;
 
     /**
      * Takes those that are free.
      *
+     * @param shared those of the names that exclude only an exclusive holder
      * @param others how many other such locks the transaction has
      * @param lease how long a vanished client keeps them, or zero to leave that to the server
      * @throws SQLException also if the server has too little room for them
      */
-    Answer take(Connection connection, List<String> names, int others, Duration lease, Moment moment)
+    Answer take(Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
             throws SQLException;
 }

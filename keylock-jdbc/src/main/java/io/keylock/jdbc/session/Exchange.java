@@ -20,6 +20,7 @@ public final class Exchange {
     private final PinnedConnection pin;
     private final int silenceMillis;
     private volatile @Nullable Statement running;
+    private volatile boolean cancelled;
 
     Exchange(PinnedConnection pin, int silenceMillis) {
         this.pin = pin;
@@ -123,8 +124,14 @@ public final class Exchange {
         }
     }
 
-    /** From another thread. It does nothing if the statement has not begun. */
+    /** Whether the caller has to leave, so that a wait of several statements must not send another. */
+    public boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** From another thread. It does not stop a statement that has not begun. */
     void cancel() {
+        cancelled = true;
         Statement statement = running;
         try {
             if (statement != null) {

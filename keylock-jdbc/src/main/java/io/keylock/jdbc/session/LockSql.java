@@ -2,6 +2,7 @@ package io.keylock.jdbc.session;
 
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.pinning.PinnedConnection;
+import io.keylock.spi.LockMode;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -28,8 +29,21 @@ public interface LockSql {
     /** Stops the driver from reconnecting silently. The result is true while the session is known to have its locks. */
     BooleanSupplier watchSession(PinnedConnection pin) throws SQLException;
 
-    /** The statements for a key, whose commit guard has that name. */
-    Statements statementsFor(String namespace, String key, String guard);
+    /** As {@link io.keylock.spi.LockBackend#sharesKeys}. */
+    default boolean sharesKeys() {
+        return false;
+    }
+
+    /** As {@link io.keylock.spi.LockBackend#mostPermits}. */
+    default int mostPermits() {
+        return 0;
+    }
+
+    /**
+     * The statements for a key, whose commit guard has that name. They serve one try on one connection and then its
+     * grant, so they may remember what they took.
+     */
+    Statements statementsFor(String namespace, String key, String guard, LockMode mode);
 
     /** Null if {@link #admit} sees to it that the locks of a vanished host come free. */
     default @Nullable IdleLimit idleLimit() {
@@ -37,7 +51,7 @@ public interface LockSql {
     }
 
     /**
-     * Takes locks in order without waiting, and answers with their number. It stops before the first that is busy or
+     * Takes exclusive locks in order without waiting, and answers with their number. It stops before the first that is busy or
      * guarded, and takes none unless the server is writable.
      */
     Answer takeFree(Exchange exchange, List<Statements> locks) throws SQLException;
@@ -59,10 +73,16 @@ public interface LockSql {
 
     /** The statements on one key's lock. */
     interface Statements {
-        /** Takes the lock if the server is writable, waiting for up to that long. */
+        /**
+         * Takes the lock if the server is writable, waiting for up to that long. After a no, it has no part of the lock.
+         *
+         * <p>A server waits for one name at a time, so a waiter for a permit queues for a name that all comers pass, and
+         * keeps that while it polls: nobody overtakes it, and only one polls. It stops once it is {@linkplain
+         * Exchange#isCancelled cancelled}.
+         */
         Answer take(Exchange exchange, long waitMillis) throws SQLException;
 
-        /** Asks who has the lock, before a try or after one that failed. Yes means that the try got it. */
+        /** Asks who has the lock, before a try or after one that failed. Yes means that the try got it, and no leaves no part of it. */
         Answer look(Exchange exchange) throws SQLException;
 
         /** Names the holder in an answer, for a person. */

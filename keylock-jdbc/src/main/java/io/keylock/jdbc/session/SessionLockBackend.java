@@ -69,12 +69,12 @@ public abstract class SessionLockBackend implements LockBackend {
 
     @Override
     public @Nullable Grant acquire(LockRequest request) throws Exception {
-        return new Acquisition(request, dataSource, room, pin -> lockOn(pin, request.key())).run();
+        return new Acquisition(request, dataSource, room, pin -> lockOn(pin, request)).run();
     }
 
     @Override
     public List<Grant> acquireFree(List<LockRequest> requests) throws SQLException {
-        if (requests.isEmpty() || !dataSource.callerHasConnection()) {
+        if (requests.isEmpty() || !requests.stream().allMatch(request -> request.mode().isExclusive()) || !dataSource.callerHasConnection()) {
             return List.of();
         }
         List<PinnedConnection> pins = new ArrayList<>(requests.size());
@@ -83,7 +83,7 @@ public abstract class SessionLockBackend implements LockBackend {
             for (LockRequest request : requests) {
                 PinnedConnection pin = dataSource.pin();
                 pins.add(pin);
-                locks.add(lockOn(pin, request.key()));
+                locks.add(lockOn(pin, request));
             }
         } catch (SQLException | RuntimeException | Error failure) {
             for (PinnedConnection pin : pins) {
@@ -116,6 +116,16 @@ public abstract class SessionLockBackend implements LockBackend {
     }
 
     @Override
+    public boolean sharesKeys() {
+        return sql.sharesKeys();
+    }
+
+    @Override
+    public int mostPermits() {
+        return sql.mostPermits();
+    }
+
+    @Override
     public Duration lease() {
         return lease;
     }
@@ -133,10 +143,11 @@ public abstract class SessionLockBackend implements LockBackend {
                         : "the namespace '" + namespace + "'");
     }
 
-    private SessionLock lockOn(PinnedConnection pin, String key) throws SQLException {
+    private SessionLock lockOn(PinnedConnection pin, LockRequest request) throws SQLException {
+        String key = request.key();
         requireSingleSession(pin);
         String guard = GuardName.of(pin.poolSchema(), namespace(), key);
-        return new SessionLock(pin, together, sql, sql.statementsFor(namespaceOf(pin), key, guard), lease);
+        return new SessionLock(pin, together, sql, sql.statementsFor(namespaceOf(pin), key, guard, request.mode()), lease);
     }
 
     /** A wrapping driver shows only in the pool's URL, and a pool that was given a data source has none. */

@@ -58,7 +58,7 @@ final class TransactionGuards {
             guards.forEach(guard -> wanted.put(GuardName.of(database, guard.namespace(), guard.key()), guard));
             // A transaction under way cannot give back the free ones if another is busy.
             if (onlyPass || (wanted.size() > 1 && Dialects.of(connection).hasUsedATable(connection))) {
-                GuardWait.Question pass = names -> ofOthers(locks.busy(connection, names));
+                GuardWait.Question pass = names -> ofOthers(locks.busy(connection, names, GuardWait.sharedOf(wanted)));
                 wait.until(wanted, pass, pass);
             }
             if (!onlyPass) {
@@ -99,7 +99,7 @@ final class TransactionGuards {
     private List<String> ask(Map<String, Guard> wanted, Moment moment) throws SQLException {
         taken.removeAll(wanted.keySet());
         Answer answer = locks.take(
-                connection, List.copyOf(wanted.keySet()), taken.size(), GuardWait.leaseOf(wanted.values()), moment);
+                connection, List.copyOf(wanted.keySet()), GuardWait.sharedOf(wanted), taken.size(), GuardWait.leaseOf(wanted.values()), moment);
         List<String> busy = ofOthers(answer.busy());
         if (!busy.isEmpty()) {
             return busy;
