@@ -33,7 +33,7 @@ record AdvisoryLock(long number, long guard, long slots) {
 
     private static final String FIRST_NOT_TAKEN =
             "SELECT i FROM unnest(?::bigint[], ?::bigint[]) WITH ORDINALITY u(k, g, i)" + " WHERE "
-                    + TAKE.formatted("k", "g") + " <> 1 LIMIT 1";
+                    + ServerLock.inMode(TAKE, false).formatted("k", "g") + " <> 1 LIMIT 1";
 
     private static final String UNDO = "SELECT pg_advisory_unlock~(?)" + Holders.GRANTED + " AND " + Holders.NUMBER
             + " = ? AND pid = pg_backend_pid()";
@@ -41,12 +41,11 @@ record AdvisoryLock(long number, long guard, long slots) {
     private static final Texts EXCLUSIVE = Texts.of(false);
     private static final Texts SHARED = Texts.of(true);
 
-    private record Texts(String attempt, String await, String firstNotTaken, String undo) {
+    private record Texts(String attempt, String await, String undo) {
         static Texts of(boolean shared) {
             return new Texts(
                     ServerLock.inMode(TRY, shared),
                     ServerLock.inMode(WAIT, shared),
-                    ServerLock.inMode(FIRST_NOT_TAKEN, shared),
                     ServerLock.inMode(UNDO, shared));
         }
     }
@@ -125,10 +124,10 @@ record AdvisoryLock(long number, long guard, long slots) {
         session.exchange.pin().discard();
     }
 
-    /** Takes them in order up to the first that is busy or guarded, and returns how many it took. Not for permits. */
-    static int takeFree(ServerSession session, List<AdvisoryLock> locks, LockMode mode) throws SQLException {
+    /** Takes them exclusively, in order up to the first that is busy or guarded, and returns how many it took. */
+    static int takeFree(ServerSession session, List<AdvisoryLock> locks) throws SQLException {
         String first = session.apart(
-                texts(mode).firstNotTaken,
+                FIRST_NOT_TAKEN,
                 ServerLock.array(locks, AdvisoryLock::number),
                 ServerLock.array(locks, AdvisoryLock::guard));
         return first.isEmpty() ? locks.size() : Integer.parseInt(first) - 1;

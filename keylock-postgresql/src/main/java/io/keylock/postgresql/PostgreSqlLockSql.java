@@ -60,6 +60,17 @@ final class PostgreSqlLockSql implements LockSql {
     }
 
     @Override
+    public boolean sharesKeys() {
+        return true;
+    }
+
+    /** Any number, since only a permit that is out takes room in the server. */
+    @Override
+    public int mostPermits() {
+        return Integer.MAX_VALUE - 1;
+    }
+
+    @Override
     public Statements statementsFor(String namespace, String key, String guard, LockMode mode) {
         return new Key(AdvisoryLock.of(namespace, key, guard), mode);
     }
@@ -69,8 +80,8 @@ final class PostgreSqlLockSql implements LockSql {
         ServerSession session = session(exchange);
         int taken = 0;
         while (taken < keys.size()) {
-            List<Key> some = forOneStatement(keys.subList(taken, keys.size()), session.room());
-            int count = some.isEmpty() ? 0 : session.ask(() -> takeFree(session, some));
+            List<Statements> some = keys.subList(taken, Math.min(keys.size(), taken + session.room()));
+            int count = some.isEmpty() ? 0 : session.ask(() -> takeAndKeepFree(session, some));
             taken += count;
             if (count == 0 || count < some.size()) {
                 break;
@@ -79,24 +90,11 @@ final class PostgreSqlLockSql implements LockSql {
         return Answer.of(Integer.toString(taken));
     }
 
-    /** The first keys, as far as they have one mode and there is room. A permit has a statement of its own. */
-    private static List<Key> forOneStatement(List<Statements> keys, int room) {
-        LockMode mode = ((Key) keys.get(0)).mode;
-        return keys.stream()
-                .map(Key.class::cast)
-                .limit(AdvisoryLock.needsSlot(mode) ? Math.min(1, room) : room)
-                .takeWhile(key -> key.mode.equals(mode))
-                .toList();
-    }
-
-    private static int takeFree(ServerSession session, List<Key> keys) throws SQLException {
-        LockMode mode = keys.get(0).mode;
-        if (AdvisoryLock.needsSlot(mode)) {
-            return keys.get(0).takeAndKeep(session, 0).yes() ? 1 : 0;
-        }
+    private static int takeAndKeepFree(ServerSession session, List<Statements> some) throws SQLException {
+        List<Key> keys = some.stream().map(Key.class::cast).toList();
         List<Key> taken = keys.subList(
-                0, AdvisoryLock.takeFree(session, keys.stream().map(key -> key.lock).toList(), mode));
-        taken.forEach(key -> key.held = List.of(key.lock.in(mode)));
+                0, AdvisoryLock.takeFree(session, keys.stream().map(key -> key.lock).toList()));
+        taken.forEach(key -> key.held = List.of(key.lock.in(key.mode)));
         keep(session, locksOf(taken));
         return taken.size();
     }
