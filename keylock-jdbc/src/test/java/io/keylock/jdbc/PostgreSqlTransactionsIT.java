@@ -74,6 +74,16 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
         }
 
         @Override
+        public boolean sharesKeys() {
+            return true;
+        }
+
+        @Override
+        public int mostPermits() {
+            return 2;
+        }
+
+        @Override
         public Grant acquire(LockRequest request) {
             return new Grant() {
                 @Override
@@ -114,6 +124,29 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
         assertThat(db.committed(1)).isEqualTo(6);
         assertThat(guardedAtCheck).containsOnly(true);
         assertThat(isGuarded()).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"READ_COMMITTED", "REPEATABLE_READ"})
+    void membersShareTheirGuardAndExcludeAWritersInBothDirections(String level) {
+        open(Access.JDBC, level);
+        LockSpec writer = LockSpec.of(KEY).waitAtMost(Duration.ofMillis(50));
+        for (LockSpec member : List.of(writer.shared(), writer.permits(2))) {
+            other.execute("select pg_advisory_lock_shared(" + guard + ")");
+            assertThatThrownBy(() -> remote.call(writer, () -> transactions.run(() -> 1)))
+                    .isInstanceOf(KeyLockTimeoutException.class);
+            boolean writerPasses = remote.call(member, () -> transactions.run(() -> {
+                db.increment(1);
+                other.execute("select pg_advisory_unlock_all()");
+                return other.queryForObject("select pg_try_advisory_xact_lock(" + guard + ")", boolean.class);
+            }));
+            assertThat(writerPasses).isFalse();
+
+            other.execute("select pg_advisory_lock(" + guard + ")");
+            assertThatThrownBy(() -> remote.call(member, () -> transactions.run(() -> 1)))
+                    .isInstanceOf(KeyLockTimeoutException.class);
+            other.execute("select pg_advisory_unlock_all()");
+        }
     }
 
     @Test

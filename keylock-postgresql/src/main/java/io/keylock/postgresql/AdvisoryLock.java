@@ -44,9 +44,7 @@ record AdvisoryLock(long number, long guard, long slots) {
     private record Texts(String attempt, String await, String undo) {
         static Texts of(boolean shared) {
             return new Texts(
-                    ServerLock.inMode(TRY, shared),
-                    ServerLock.inMode(WAIT, shared),
-                    ServerLock.inMode(UNDO, shared));
+                    ServerLock.inMode(TRY, shared), ServerLock.inMode(WAIT, shared), ServerLock.inMode(UNDO, shared));
         }
     }
 

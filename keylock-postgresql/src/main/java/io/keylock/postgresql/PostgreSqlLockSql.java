@@ -93,7 +93,9 @@ final class PostgreSqlLockSql implements LockSql {
     private static int takeAndKeepFree(ServerSession session, List<Statements> some) throws SQLException {
         List<Key> keys = some.stream().map(Key.class::cast).toList();
         List<Key> taken = keys.subList(
-                0, AdvisoryLock.takeFree(session, keys.stream().map(key -> key.lock).toList()));
+                0,
+                AdvisoryLock.takeFree(
+                        session, keys.stream().map(key -> key.lock).toList()));
         taken.forEach(key -> key.held = List.of(key.lock.in(key.mode)));
         keep(session, locksOf(taken));
         return taken.size();

@@ -73,9 +73,8 @@ final class SoleTransaction implements Supervisor {
     /** Turns locks that the session has just taken into the transaction's. */
     void adopt(ServerSession asking, List<ServerLock> taken) throws SQLException {
         try {
-            String[] facts = asking.exchange
-                    .value(HAND_OVER, ServerLock.arrays(taken))
-                    .split(" ", 3);
+            String[] facts =
+                    asking.exchange.value(HAND_OVER, ServerLock.arrays(taken)).split(" ", 3);
             if (facts[1].equals("t")) {
                 throw ServerSession.standby();
             }

@@ -15,9 +15,11 @@ class AdvisoryLockTest {
         "'billing', order:1, 9057227711451624242, -4889447407949675226, 6515530457886100594, -6515530457886100593",
         "'', 주문:😀, -8658336093486908034, 399003635002566129, -1401415573661668862, 1401415573661668863"
     })
-    void theNumbersAreThoseOfFormat1(String namespace, String key, long number, long guard, long slots, long queueOfThree) {
+    void theNumbersAreThoseOfFormat1(
+            String namespace, String key, long number, long guard, long slots, long queueOfThree) {
         assertThat(AdvisoryLock.of(namespace, key, GuardName.of("shop", namespace, key)))
                 .isEqualTo(new AdvisoryLock(number, guard, slots))
-.extracting(lock -> lock.queue(3)).isEqualTo(queueOfThree);
+                .extracting(lock -> lock.queue(3))
+                .isEqualTo(queueOfThree);
     }
 }

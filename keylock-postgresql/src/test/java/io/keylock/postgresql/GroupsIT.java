@@ -142,7 +142,8 @@ class GroupsIT extends Scenario {
             assertThatThrownBy(() -> application.inTransaction(() -> application.locks.run(KEY, () -> {
                         application.locks.ensureHeld("b:2");
                         assertThat(locks(true)).isEqualTo(3 + 6 + 1);
-                        until(() -> threads.submit(() -> isFree(rival, LockSpec.of("a:3").shared())
+                        until(() -> threads.submit(() -> isFree(
+                                                rival, LockSpec.of("a:3").shared())
                                         && !isFree(rival, LockSpec.of("a:3"))
                                         && !isFree(rival, LockSpec.of("b:3").permits(1)))
                                 .get());

@@ -28,7 +28,7 @@ import org.springframework.transaction.PlatformTransactionManager;
  * Two instances with a pool each. The first reaches the server through a proxy that can cut it off. That cannot play a
  * vanished host, since its operating system answers the server's keep-alives.
  */
-class PostgreSqlContractIT extends DistributedKeyLockContract implements RunsOncePerPeriod, SharesKeys {
+class PostgreSqlContractIT extends DistributedKeyLockContract implements RunsOncePerPeriod, SharesKeys.AmongInstances {
     private static FaultProxy link;
     private static HikariDataSource homePool;
     private static HikariDataSource rivalPool;

@@ -48,7 +48,8 @@ final class PostgreSqlGuards implements TransactionLocks {
     }
 
     @Override
-    public Answer take(Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
+    public Answer take(
+            Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
             throws SQLException {
         boolean begins =
                 !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;
@@ -84,11 +85,12 @@ final class PostgreSqlGuards implements TransactionLocks {
         return new Answer(busy, reply.direct() ? held : Outcome.LEFT_TO_COMMIT);
     }
 
-    private static Reply ask(Connection connection, List<String> names, Set<String> shared, String test, String settings)
+    private static Reply ask(
+            Connection connection, List<String> names, Set<String> shared, String test, String settings)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(
                 "SELECT ARRAY(SELECT i::int FROM unnest(?::bigint[], ?::boolean[]) WITH ORDINALITY u(k, shared, i)"
- + " WHERE NOT " + test
+                        + " WHERE NOT " + test
                         + "), direct,"
                         + " current_setting('transaction_isolation') NOT LIKE 'read %'" + settings
                         + " FROM (SELECT pg_backend_pid() = ? AS direct) s")) {
@@ -98,7 +100,10 @@ final class PostgreSqlGuards implements TransactionLocks {
                     connection.createArrayOf(
                             "int8",
                             names.stream().map(PostgreSqlGuards::numberOf).toArray(Long[]::new)));
-            statement.setArray(2, connection.createArrayOf("bool", names.stream().map(shared::contains).toArray(Boolean[]::new)));
+            statement.setArray(
+                    2,
+                    connection.createArrayOf(
+                            "bool", names.stream().map(shared::contains).toArray(Boolean[]::new)));
             statement.setInt(3, PostgreSqlSession.pidAtLogin(connection));
             try (ResultSet row = statement.executeQuery()) {
                 row.next();

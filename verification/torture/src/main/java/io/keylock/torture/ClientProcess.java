@@ -24,6 +24,7 @@ final class ClientProcess {
     volatile boolean progressed;
 
     volatile boolean resting;
+    volatile boolean holding;
     private volatile boolean started;
     private volatile boolean closed;
 
@@ -117,6 +118,12 @@ final class ClientProcess {
         String[] words = line.split(" ", 2);
         switch (words[0]) {
             case Client.REST -> resting = true;
+            case Client.HOLD -> holding = true;
+            case Client.TOTAL -> journal.groups.addTotal(Long.parseLong(words[1]));
+            case Client.PERMIT -> {
+                String[] times = words[1].split(" ", 2);
+                journal.groups.addPermit(Long.parseLong(times[0]), Long.parseLong(times[1]));
+            }
             case Client.CLOSED -> closed = true;
             case Client.LEFT -> journal.leftBehind.add("client " + number + ": " + words[1]);
             default -> {

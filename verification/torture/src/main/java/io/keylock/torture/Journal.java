@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** What the clients have logged, and what the torture has seen of them. */
 final class Journal {
     final Map<Long, Outcome> outcomes = new ConcurrentHashMap<>();
+    final Groups groups = new Groups();
     final AtomicInteger acknowledged = new AtomicInteger();
 
     /** The clients that had no chance to log their last transfers. */

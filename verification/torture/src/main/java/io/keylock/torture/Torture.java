@@ -116,6 +116,9 @@ final class Torture {
         if (!Waits.until(() -> sites.stream().allMatch(site -> site.client().resting))) {
             journal.stalls.add("a client did not come to rest");
         }
+        if (plan.subject().hasGroups()) {
+            takeAllPermits();
+        }
         if (!Waits.until(() -> servers.locks().isEmpty())) {
             servers.locks().forEach(lock -> journal.leftBehind.add("the lock " + lock));
         }
@@ -124,6 +127,19 @@ final class Torture {
         }
         if (!Waits.until(() -> servers.clientConnections().isEmpty())) {
             journal.leftBehind.add("a connection in the database");
+        }
+    }
+
+    /** Whatever became of their earlier holders, all can be out at once. */
+    private void takeAllPermits() throws IOException, InterruptedException {
+        for (Site site : sites) {
+            site.client().tell(Client.HOLD);
+        }
+        if (!Waits.until(() -> sites.stream().allMatch(site -> site.client().holding))) {
+            journal.stalls.add("a client did not answer when asked to take a permit");
+        }
+        for (Site site : sites) {
+            site.client().tell("");
         }
     }
 

@@ -1,6 +1,7 @@
 package io.keylock.torture;
 
 import io.keylock.torture.client.Outcome;
+import io.keylock.torture.client.Client;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Locale;
@@ -10,7 +11,7 @@ import java.util.Map;
 record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit audit, Duration took) {
 
     boolean passed() {
-        return audit.isClean() && journal.stalls.isEmpty() && journal.leftBehind.isEmpty() && isComplete();
+        return audit.isClean() && journal.groups.isClean() && journal.stalls.isEmpty() && journal.leftBehind.isEmpty() && isComplete();
     }
 
     private boolean isComplete() {
@@ -30,7 +31,8 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                   Transfers: %,d acknowledged, %,d refused, %,d with an unknown commit
                   Lost updates: %,d; wrong balances: %d; tokens used twice: %d
                   Acknowledged but missing: %d; there twice: %d; refused but there: %d; never reported: %d
-                  Stalls: %d %s
+                  Totals: %,d read, %d wrong; permits: %,d confirmed, at most %d of %d out
+                Stalls: %d %s
                   Left behind: %d %s
                 """,
                 plan.subject(),
@@ -49,7 +51,8 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                 audit.repeated(),
                 audit.refusedYetThere(),
                 audit.unreported(),
-                journal.stalls.size(),
+journal.groups.totals(), journal.groups.wrongTotals(), journal.groups.permits(), journal.groups.mostPermitsOut(), Client.PERMITS,
+ journal.stalls.size(),
                 journal.stalls,
                 journal.leftBehind.size(),
                 journal.leftBehind);

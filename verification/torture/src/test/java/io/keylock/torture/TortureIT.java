@@ -2,6 +2,7 @@ package io.keylock.torture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.torture.client.Client;
 import io.keylock.torture.client.Outcome;
 import io.keylock.torture.client.Subject;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ class TortureIT {
     void mySqlKeepsEveryPromise() throws Exception {
         Verdict verdict = run("mysql --faults 25 --transfers 3000");
 
-        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertPassed(verdict);
         assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
     }
 
@@ -22,7 +23,7 @@ class TortureIT {
     void postgreSqlKeepsEveryPromise() throws Exception {
         Verdict verdict = run("postgresql --faults 12 --transfers 1500");
 
-        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertPassed(verdict);
         assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
     }
 
@@ -30,7 +31,7 @@ class TortureIT {
     void redisKeepsEveryPromise() throws Exception {
         Verdict verdict = run("redis --faults 16 --transfers 2000");
 
-        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertPassed(verdict);
         assertThat(verdict.injected()).hasSize(Fault.values().length);
     }
 
@@ -57,6 +58,12 @@ class TortureIT {
 
             assertThat(Audit.of(servers.jdbc, journal).isClean()).isFalse();
         }
+    }
+
+    private static void assertPassed(Verdict verdict) {
+        assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertThat(verdict.journal().groups.totals()).isPositive();
+        assertThat(verdict.journal().groups.mostPermitsOut()).isEqualTo(Client.PERMITS);
     }
 
     private static Verdict run(String command) throws Exception {

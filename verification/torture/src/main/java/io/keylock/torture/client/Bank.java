@@ -12,10 +12,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
-import org.springframework.transaction.TransactionException;
 
 /** Transfers by plain read-then-write, so that any overlap loses an update. */
 final class Bank {
@@ -44,12 +42,9 @@ final class Bank {
                     }));
             return Outcome.ACKNOWLEDGED;
         } catch (Exception failure) {
-            if (locks instanceof KeyLocks
-                    && !(failure instanceof KeyLockException
-                            || failure instanceof DataAccessException
-                            || failure instanceof TransactionException)) {
-                throw new AssertionError("Neither KeyLock nor Spring promises this exception", failure);
-            }
+            if (locks instanceof KeyLocks) {
+ KeyLocks.requirePromised(failure);
+}
             return failure instanceof KeyLockException || !reachedCommit.get() ? Outcome.REFUSED : Outcome.UNKNOWN;
         }
     }
@@ -93,7 +88,7 @@ final class Bank {
         return token.isPresent() ? token.getAsLong() : null;
     }
 
-    private static String keyOf(int account) {
+    static String keyOf(int account) {
         return "account:" + account;
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
+import io.keylock.KeyLock;
+import io.keylock.KeyLockException;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.mysql.MySqlLockBackend;
 import io.keylock.postgresql.PostgreSqlLockBackend;
@@ -26,16 +28,29 @@ import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
 
 /**
- * Transfers on four threads until it is told to rest or is ended. Its settings are system properties, and its commands
+ * Transfers on four threads, sums on one and takes permits on two, until it is told to rest or is ended. Its settings are system properties, and its commands
  * lines of its input. Its output is its log: an {@link Outcome} and an id for each transfer, and the words below.
  */
 public final class Client {
     public static final int ACCOUNTS = 40;
+
+    /** One for each client. */
+    public static final int PERMITS = 3;
+
     public static final Duration LEASE = Duration.ofSeconds(1);
 
     public static final String INTERRUPT = "INTERRUPT";
     /** A command, and the answer once no transfer runs. */
     public static final String REST = "REST";
+    /** Begins a line with the sum of all balances. */
+    public static final String TOTAL = "TOTAL";
+
+    /** Begins a line with two values of {@link System#nanoTime} between which a permit was held. */
+    public static final String PERMIT = "PERMIT";
+
+    /** A command to take a permit and keep it until the next command, and the answer once it has one. */
+    public static final String HOLD = "HOLD";
+
     /** Begins a line that says what was left behind. */
     public static final String LEFT = "LEFT";
     /** The last line of an orderly shutdown. */
@@ -47,6 +62,7 @@ public final class Client {
     private final @Nullable RedissonClient redisson;
     private final Locks locks;
     private final Bank bank;
+    private final @Nullable Members members;
     private final AtomicLong ids;
     private final List<Thread> tellers = new ArrayList<>();
     private volatile boolean resting;
@@ -76,7 +92,13 @@ public final class Client {
         SplittableRandom seeds = new SplittableRandom(Long.parseLong(settings.getProperty("seed")) + ids.get());
         for (int i = 0; i < 4; i++) {
             SplittableRandom random = seeds.split();
-            tellers.add(teller("teller-" + i, () -> work(random), System.out));
+            tellers.add(untilRest("teller-" + i, () -> transfer(random)));
+        }
+        members = subject.hasGroups() ? new Members(((KeyLocks) locks).manager, dataSource) : null;
+        if (members != null) {
+            tellers.add(untilRest("reader", members::total));
+            tellers.add(untilRest("caller-0", members::call));
+            tellers.add(untilRest("caller-1", members::call));
         }
     }
 
@@ -94,6 +116,8 @@ public final class Client {
             for (String command = commands.readLine(); command != null; command = commands.readLine()) {
                 if (command.equals(INTERRUPT)) {
                     client.interrupt();
+                } else if (command.equals(HOLD)) {
+                    client.holdPermit(commands);
                 } else {
                     client.rest();
                     System.out.println(REST);
@@ -116,17 +140,41 @@ public final class Client {
         return teller;
     }
 
-    private void work(SplittableRandom random) {
-        while (!resting) {
-            Thread.interrupted();
-            int from = random.nextInt(ACCOUNTS);
-            int to = (from + random.nextInt(1, ACCOUNTS)) % ACCOUNTS;
-            long id = ids.incrementAndGet();
-            Outcome outcome = bank.transfer(id, from, to, random.nextLong(1, 1_000_000));
-            System.out.println(outcome + " " + id);
-            if (outcome != Outcome.ACKNOWLEDGED) {
-                LockSupport.parkNanos(5_000_000);
+    private Thread untilRest(String name, Runnable step) {
+        Runnable work = () -> {
+            while (!resting) {
+                Thread.interrupted();
+                step.run();
             }
+        };
+        return teller(name, work, System.out);
+    }
+
+    private void transfer(SplittableRandom random) {
+        int from = random.nextInt(ACCOUNTS);
+        int to = (from + random.nextInt(1, ACCOUNTS)) % ACCOUNTS;
+        long id = ids.incrementAndGet();
+        Outcome outcome = bank.transfer(id, from, to, random.nextLong(1, 1_000_000));
+        System.out.println(outcome + " " + id);
+        if (outcome != Outcome.ACKNOWLEDGED) {
+            LockSupport.parkNanos(5_000_000);
+        }
+    }
+
+    private void holdPermit(BufferedReader commands) throws IOException {
+        KeyLock[] permit = new KeyLock[1];
+        // The pool may still have connections that the last fault has ended.
+        expect("a permit that does not come back", () -> {
+            try {
+                permit[0] = requireNonNull(members).takePermit(Locks.WAIT);
+                return true;
+            } catch (KeyLockException notYet) {
+                return false;
+            }
+        });
+        try (KeyLock ignored = permit[0]) {
+            System.out.println(HOLD);
+            commands.readLine();
         }
     }
 
@@ -139,6 +187,7 @@ public final class Client {
 
     private void rest() {
         resting = true;
+        tellers.forEach(LockSupport::unpark);
         expect("a transfer that does not end", () -> tellers.stream().noneMatch(Thread::isAlive));
         HikariPoolMXBean state = pool.getHikariPoolMXBean();
         expect("a borrowed connection", () -> state == null || state.getActiveConnections() == 0);

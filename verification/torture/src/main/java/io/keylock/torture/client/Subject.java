@@ -21,6 +21,11 @@ public enum Subject {
         return this == REDIS_FENCED || this == REDIS || this == REDIS_POSTGRESQL || this == RLOCK;
     }
 
+    /** Whether it has shared locks and permits. */
+    public boolean hasGroups() {
+        return this != NO_LOCK && this != RLOCK && this != GET_LOCK;
+    }
+
     public boolean usesPostgreSql() {
         return this == POSTGRESQL || this == REDIS_POSTGRESQL;
     }
