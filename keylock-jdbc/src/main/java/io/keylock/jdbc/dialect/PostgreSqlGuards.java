@@ -42,7 +42,8 @@ final class PostgreSqlGuards implements TransactionLocks {
     }
 
     @Override
-    public Answer take(Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
+    public Answer take(
+            Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
             throws SQLException {
         boolean begins =
                 !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;

@@ -47,6 +47,7 @@ public interface TransactionLocks {
      * @param lease how long a vanished client keeps them, or zero to leave that to the server
      * @throws SQLException also if the server has too little room for them
      */
-    Answer take(Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
+    Answer take(
+            Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
             throws SQLException;
 }

@@ -74,7 +74,9 @@ public abstract class SessionLockBackend implements LockBackend {
 
     @Override
     public List<Grant> acquireFree(List<LockRequest> requests) throws SQLException {
-        if (requests.isEmpty() || !requests.stream().allMatch(request -> request.mode().isExclusive()) || !dataSource.callerHasConnection()) {
+        if (requests.isEmpty()
+                || !requests.stream().allMatch(request -> request.mode().isExclusive())
+                || !dataSource.callerHasConnection()) {
             return List.of();
         }
         List<PinnedConnection> pins = new ArrayList<>(requests.size());
@@ -147,7 +149,8 @@ public abstract class SessionLockBackend implements LockBackend {
         String key = request.key();
         requireSingleSession(pin);
         String guard = GuardName.of(pin.poolSchema(), namespace(), key);
-        return new SessionLock(pin, together, sql, sql.statementsFor(namespaceOf(pin), key, guard, request.mode()), lease);
+        return new SessionLock(
+                pin, together, sql, sql.statementsFor(namespaceOf(pin), key, guard, request.mode()), lease);
     }
 
     /** A wrapping driver shows only in the pool's URL, and a pool that was given a data source has none. */

@@ -99,7 +99,12 @@ final class TransactionGuards {
     private List<String> ask(Map<String, Guard> wanted, Moment moment) throws SQLException {
         taken.removeAll(wanted.keySet());
         Answer answer = locks.take(
-                connection, List.copyOf(wanted.keySet()), GuardWait.sharedOf(wanted), taken.size(), GuardWait.leaseOf(wanted.values()), moment);
+                connection,
+                List.copyOf(wanted.keySet()),
+                GuardWait.sharedOf(wanted),
+                taken.size(),
+                GuardWait.leaseOf(wanted.values()),
+                moment);
         List<String> busy = ofOthers(answer.busy());
         if (!busy.isEmpty()) {
             return busy;
