@@ -135,11 +135,13 @@ class PostgreSqlTransactionsIT extends TransactionScenario {
             other.execute("select pg_advisory_lock_shared(" + guard + ")");
             assertThatThrownBy(() -> remote.call(writer, () -> transactions.run(() -> 1)))
                     .isInstanceOf(KeyLockTimeoutException.class);
-            boolean writerPasses = remote.call(member, () -> transactions.run(() -> {
-                db.increment(1);
-                other.execute("select pg_advisory_unlock_all()");
-                return other.queryForObject("select pg_try_advisory_xact_lock(" + guard + ")", boolean.class);
-            }));
+            boolean writerPasses = remote.call(
+                    member,
+                    () -> transactions.run(() -> {
+                        db.increment(1);
+                        other.execute("select pg_advisory_unlock_all()");
+                        return other.queryForObject("select pg_try_advisory_xact_lock(" + guard + ")", boolean.class);
+                    }));
             assertThat(writerPasses).isFalse();
 
             other.execute("select pg_advisory_lock(" + guard + ")");

@@ -1,7 +1,7 @@
 package io.keylock.torture;
 
-import io.keylock.torture.client.Outcome;
 import io.keylock.torture.client.Client;
+import io.keylock.torture.client.Outcome;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Locale;
@@ -11,7 +11,11 @@ import java.util.Map;
 record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit audit, Duration took) {
 
     boolean passed() {
-        return audit.isClean() && journal.groups.isClean() && journal.stalls.isEmpty() && journal.leftBehind.isEmpty() && isComplete();
+        return audit.isClean()
+                && journal.groups.isClean()
+                && journal.stalls.isEmpty()
+                && journal.leftBehind.isEmpty()
+                && isComplete();
     }
 
     private boolean isComplete() {
@@ -51,8 +55,12 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                 audit.repeated(),
                 audit.refusedYetThere(),
                 audit.unreported(),
-journal.groups.totals(), journal.groups.wrongTotals(), journal.groups.permits(), journal.groups.mostPermitsOut(), Client.PERMITS,
- journal.stalls.size(),
+                journal.groups.totals(),
+                journal.groups.wrongTotals(),
+                journal.groups.permits(),
+                journal.groups.mostPermitsOut(),
+                Client.PERMITS,
+                journal.stalls.size(),
                 journal.stalls,
                 journal.leftBehind.size(),
                 journal.leftBehind);

@@ -43,8 +43,8 @@ final class Bank {
             return Outcome.ACKNOWLEDGED;
         } catch (Exception failure) {
             if (locks instanceof KeyLocks) {
- KeyLocks.requirePromised(failure);
-}
+                KeyLocks.requirePromised(failure);
+            }
             return failure instanceof KeyLockException || !reachedCommit.get() ? Outcome.REFUSED : Outcome.UNKNOWN;
         }
     }
