@@ -2,6 +2,7 @@ package io.keylock.mysql;
 
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.dialect.Liveness;
+import io.keylock.jdbc.dialect.MySqlGate;
 import io.keylock.jdbc.dialect.MySqlLiveness;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.session.Answer;
@@ -22,10 +23,10 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
     static final String NAME = "mysql";
 
     /** The column is a word on newer MariaDB. {@code super_read_only} implies the first; Aurora sets the second. */
-    private static final String WRITABLE =
+    static final String WRITABLE =
             "CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@global.innodb_read_only) IN ('0', 'OFF')";
 
-    private static final String LAST_COLUMNS = ", " + WRITABLE + ", CONNECTION_ID()";
+    static final String LAST_COLUMNS = ", " + WRITABLE + ", CONNECTION_ID()";
 
     @Override
     public String name() {
@@ -58,7 +59,17 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
 
     @Override
     public Statements statementsFor(String namespace, String key, String guard, LockMode mode) {
-        return new NamedLock(new LockName(namespace, key), guard);
+        return new NamedLock(new LockName(namespace, key), guard, mode);
+    }
+
+    @Override
+    public boolean sharesKeys() {
+        return true;
+    }
+
+    @Override
+    public int mostPermits() {
+        return MySqlGate.SLOTS;
     }
 
     @Override
@@ -81,8 +92,7 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
 
     @Override
     public String releaseAndRestore(Statements lock) {
-        return MySqlLiveness.INSTANCE.restoreIf(
-                "IF(" + WRITABLE + ", RELEASE_LOCK('" + ((NamedLock) lock).name() + "'), 0)");
+        return MySqlLiveness.INSTANCE.restoreIf("IF(" + WRITABLE + ", " + ((NamedLock) lock).release() + ", 0)");
     }
 
     @Override
@@ -100,17 +110,17 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
     @Override
     public Answer areHeld(Exchange exchange, List<Statements> locks, @Nullable Long session) throws SQLException {
         String holder = session == null ? "CONNECTION_ID()" : session.toString();
-        return exchange.query(forEach(locks, name -> "IS_USED_LOCK('" + name + "') <=> " + holder));
+        return exchange.query(forEach(locks, lock -> lock.isHeldBy(holder)));
     }
 
     @Override
     public Answer release(Exchange exchange, List<Statements> locks) throws SQLException {
-        return exchange.query(forEach(locks, name -> "RELEASE_LOCK('" + name + "') <=> 1"));
+        return exchange.query(forEach(locks, NamedLock::release));
     }
 
-    private static String forEach(List<Statements> locks, Function<LockName, String> test) {
+    private static String forEach(List<Statements> locks, Function<NamedLock, String> test) {
         return locks.stream()
-                .map(lock -> test.apply(((NamedLock) lock).name()))
+                .map(lock -> test.apply((NamedLock) lock))
                 .collect(Collectors.joining(", ", "SELECT CONCAT(", ") AS stood, NULL" + LAST_COLUMNS));
     }
 
@@ -121,47 +131,15 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
 
     @Override
     public boolean isDeadlock(SQLException failure) {
+        return isCycle(failure);
+    }
+
+    static boolean isCycle(SQLException failure) {
         return failure.getErrorCode() == 3058 || failure.getErrorCode() == 1213;
     }
 
     @Override
     public boolean isOutOfTime(SQLException failure) {
         return failure.getErrorCode() == 3024 || failure.getErrorCode() == 1969;
-    }
-
-    private record NamedLock(LockName name, String guard) implements Statements {
-        /** MySQL rounds the timeout to seconds, so a hint ends the wait. Only MariaDB reads the comment with the fraction. */
-        @Override
-        public Answer take(Exchange exchange, long waitMillis) throws SQLException {
-            String hint = waitMillis == 0 ? "" : "/*+ MAX_EXECUTION_TIME(" + waitMillis + ") */ ";
-            long whole = waitMillis / 1000 + 1;
-            String seconds = waitMillis == 0 ? "0" : whole + " /*M! * 0 + " + waitMillis + " / 1000 */";
-            return exchange.query("SELECT " + hint + "IF(" + WRITABLE + ", COALESCE(GET_LOCK('" + name + "', " + seconds
-                    + "), IS_USED_LOCK('" + name + "') = CONNECTION_ID()), 0), " + otherHolder() + LAST_COLUMNS);
-        }
-
-        @Override
-        public Answer look(Exchange exchange) throws SQLException {
-            return exchange.query(
-                    "SELECT IS_USED_LOCK('" + name + "') = CONNECTION_ID(), " + otherHolder() + LAST_COLUMNS);
-        }
-
-        /** 1 with the lock, or 0 without. The guard is looked at second, when no earlier holder can still take it and commit. */
-        String takeUnguarded() {
-            return "IF(GET_LOCK('" + name + "', 0), IF(NULLIF(IS_USED_LOCK('" + guard
-                    + "'), CONNECTION_ID()) <=> NULL, 1, RELEASE_LOCK('" + name + "') <=> 2), 0)";
-        }
-
-        @Override
-        public String describe(Answer answer) {
-            return "MySQL connection " + Math.abs(answer.holder()) + " (lock '" + (answer.holder() < 0 ? guard : name)
-                    + "')";
-        }
-
-        /** Another connection that has the lock, or else, negated, one that has the key's commit guard. */
-        private String otherHolder() {
-            return "COALESCE(NULLIF(IS_USED_LOCK('" + name + "'), CONNECTION_ID()), -NULLIF(IS_USED_LOCK('" + guard
-                    + "'), CONNECTION_ID()))";
-        }
     }
 }

@@ -2,6 +2,9 @@ package io.keylock.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.jdbc.dialect.MySqlGate;
+import io.keylock.jdbc.transaction.GuardName;
+import io.keylock.spi.LockMode;
 import org.junit.jupiter.api.Test;
 
 class LockNameTest {
@@ -20,6 +23,18 @@ class LockNameTest {
                 "상점",
                 "USER_CONSENT_SCHEDULE_IDENTIFIER:7",
                 "kl:user_consent_schedule_identi:04fd0b0749a5c60a7be318731fcce0a4");
+    }
+
+    @Test
+    void theSlotsOfFormatOneNeverChange() {
+        MySqlGate gate = new MySqlGate(new LockName("shop", "order:1").toString());
+        assertThat(MySqlGate.SLOTS).isEqualTo(16);
+        assertThat(MySqlGate.slotsOf(new LockMode(2)).mapToObj(gate::slot))
+                .containsExactly("kl:e0e50504dff3c466:0", "kl:e0e50504dff3c466:1");
+        assertThat(MySqlGate.slotsOf(LockMode.SHARED).mapToObj(gate::slot))
+                .startsWith("kl:e0e50504dff3c466:f", "kl:e0e50504dff3c466:e");
+        assertThat(new MySqlGate(GuardName.of("shop", "keylock", "Order:42")).slot(10))
+                .isEqualTo("kg:eb916eb20d2deaa4:a");
     }
 
     @Test

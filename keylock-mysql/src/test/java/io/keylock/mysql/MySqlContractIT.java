@@ -12,9 +12,11 @@ import io.keylock.TransactionSection;
 import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.jdbc.dialect.Liveness;
+import io.keylock.jdbc.dialect.MySqlGate;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.HostsCanVanish;
 import io.keylock.testkit.RunsOncePerPeriod;
+import io.keylock.testkit.SharesKeys;
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.MySqlServer;
 import java.sql.Connection;
@@ -32,7 +34,8 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Two instances with a pool each. The first reaches the server through a proxy that can cut it off. */
-class MySqlContractIT extends DistributedKeyLockContract implements HostsCanVanish, RunsOncePerPeriod {
+class MySqlContractIT extends DistributedKeyLockContract
+        implements HostsCanVanish, RunsOncePerPeriod, SharesKeys.AmongInstances {
     private static final MySqlServer SERVER = MySqlServer.shared();
     private static final String SCHEMA = SERVER.newSchema();
     private static final FaultProxy LINK = FaultProxy.to(SERVER.port());
@@ -150,7 +153,9 @@ class MySqlContractIT extends DistributedKeyLockContract implements HostsCanVani
     }
 
     private Long connectionHolding(String key) {
-        return operator.queryForObject("SELECT IS_USED_LOCK(?)", Long.class, new LockName(SCHEMA, key).toString());
+        MySqlGate gate = new MySqlGate(new LockName(SCHEMA, key).toString());
+        return operator.queryForObject(
+                "SELECT COALESCE(" + gate.members() + ", IS_USED_LOCK(?))", Long.class, gate.name());
     }
 
     private static HikariDataSource pool(int port) {

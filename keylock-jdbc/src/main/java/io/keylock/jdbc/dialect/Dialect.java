@@ -69,24 +69,37 @@ public class Dialect {
 
     /** Locks that belong to a session, and outlive its transactions. Names have only {@code a-z0-9_.:-}. */
     public interface NamedLocks {
+        /** What a session wants of a lock. */
+        enum Use {
+            /** To exclude all others. */
+            EXCLUSIVE,
+            /** To exclude only those who want it exclusively. */
+            SHARED,
+            /** Only to see that nobody has it exclusively. */
+            LOOK
+        }
+
+        /** A lock's name, which ends in a digest, and its use. */
+        record Name(String text, Use use) {}
+
         /**
          * Takes those that are free, without waiting, and returns the others.
          *
          * @throws java.sql.SQLFeatureNotSupportedException if this server has them turned off
          */
-        List<String> take(Connection connection, List<String> names) throws SQLException;
+        List<String> take(Connection connection, List<Name> names) throws SQLException;
 
         /** Gives back those that the connection has. */
-        void release(Connection connection, List<String> names) throws SQLException;
+        void release(Connection connection, List<Name> names) throws SQLException;
 
         /** How the locks of a vanished client come free. */
         Liveness liveness();
 
         /** As {@link #take}, and also sets the session's {@linkplain Liveness#limit limit}, even if some are busy. */
-        List<String> takeAndLimit(Connection connection, List<String> names, Duration lease) throws SQLException;
+        List<String> takeAndLimit(Connection connection, List<Name> names, Duration lease) throws SQLException;
 
         /** As {@link #release}, and also {@linkplain Liveness#restore restores} the session. */
-        void releaseAndRestore(Connection connection, List<String> names) throws SQLException;
+        void releaseAndRestore(Connection connection, List<Name> names) throws SQLException;
     }
 
     /** How it takes idempotency claims, or null if KeyLock cannot make them there. */

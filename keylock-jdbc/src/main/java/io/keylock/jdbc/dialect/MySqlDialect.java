@@ -2,6 +2,7 @@ package io.keylock.jdbc.dialect;
 
 import static java.util.stream.Collectors.joining;
 
+import io.keylock.spi.LockMode;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -91,17 +92,16 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     }
 
     @Override
-    public List<String> take(Connection connection, List<String> names) throws SQLException {
+    public List<String> take(Connection connection, List<Name> names) throws SQLException {
         List<String> busy = new ArrayList<>(0);
         try (Statement statement = plainStatement(connection)) {
-            for (List<String> some : inStatements(names)) {
-                try (ResultSet row = statement.executeQuery(some.stream()
-                        .map(name -> "GET_LOCK('" + name + "', 0)")
-                        .collect(joining(", ", "SELECT ", "")))) {
+            for (List<Name> some : inStatements(names)) {
+                try (ResultSet row = statement.executeQuery(
+                        some.stream().map(MySqlDialect::taking).collect(joining(", ", "SELECT ", "")))) {
                     row.next();
                     for (int i = 0; i < some.size(); i++) {
                         if (row.getInt(i + 1) != 1) {
-                            busy.add(some.get(i));
+                            busy.add(some.get(i).text());
                         }
                     }
                 }
@@ -113,12 +113,10 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     }
 
     @Override
-    public void release(Connection connection, List<String> names) throws SQLException {
+    public void release(Connection connection, List<Name> names) throws SQLException {
         try (Statement statement = plainStatement(connection)) {
-            for (List<String> some : inStatements(names)) {
-                statement.execute(some.stream()
-                        .map(name -> "RELEASE_LOCK('" + name + "')")
-                        .collect(joining(", ", "DO ", "")));
+            for (List<Name> some : inStatements(names)) {
+                statement.execute(some.stream().map(MySqlDialect::releasing).collect(joining(", ", "DO ", "")));
             }
         }
     }
@@ -129,11 +127,11 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     }
 
     @Override
-    public List<String> takeAndLimit(Connection connection, List<String> names, Duration lease) throws SQLException {
+    public List<String> takeAndLimit(Connection connection, List<Name> names, Duration lease) throws SQLException {
         try (Statement statement = plainStatement(connection)) {
             if (names.size() == 1) {
                 try {
-                    statement.execute(MySqlLiveness.INSTANCE.limitIf("GET_LOCK('" + names.get(0) + "', 0)", lease));
+                    statement.execute(MySqlLiveness.INSTANCE.limitIf(taking(names.get(0)), lease));
                     return List.of();
                 } catch (SQLException failure) {
                     if (!liveness().isDeclined(failure)) {
@@ -152,16 +150,29 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     }
 
     @Override
-    public void releaseAndRestore(Connection connection, List<String> names) throws SQLException {
+    public void releaseAndRestore(Connection connection, List<Name> names) throws SQLException {
         try (Statement statement = plainStatement(connection)) {
             if (names.size() == 1) {
-                statement.execute(liveness().restore() + ", @keylock_wait_timeout = IF(RELEASE_LOCK('" + names.get(0)
-                        + "'), NULL, NULL)");
+                statement.execute(liveness().restore() + ", @keylock_wait_timeout = IF(" + releasing(names.get(0))
+                        + ", NULL, NULL)");
             } else {
                 release(connection, names);
                 statement.execute(liveness().restore());
             }
         }
+    }
+
+    private static String taking(Name name) {
+        MySqlGate gate = new MySqlGate(name.text());
+        return name.use() == Use.LOOK ? gate.otherAtGate() + " <=> NULL" : gate.take(modeOf(name));
+    }
+
+    private static String releasing(Name name) {
+        return name.use() == Use.LOOK ? "0" : new MySqlGate(name.text()).release(modeOf(name));
+    }
+
+    private static LockMode modeOf(Name name) {
+        return name.use() == Use.EXCLUSIVE ? LockMode.EXCLUSIVE : LockMode.SHARED;
     }
 
     private static SQLException translated(SQLException failure) {
@@ -170,8 +181,8 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
                 : failure;
     }
 
-    private static List<List<String>> inStatements(List<String> names) {
-        List<List<String>> parts = new ArrayList<>(1);
+    private static List<List<Name>> inStatements(List<Name> names) {
+        List<List<Name>> parts = new ArrayList<>(1);
         for (int from = 0; from < names.size(); from += NAMES_IN_A_STATEMENT) {
             parts.add(names.subList(from, Math.min(names.size(), from + NAMES_IN_A_STATEMENT)));
         }

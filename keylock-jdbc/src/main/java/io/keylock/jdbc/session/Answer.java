@@ -5,7 +5,7 @@ package io.keylock.jdbc.session;
  *
  * @param result 1 for yes, or as the question defines it
  * @param holder another session that has the lock, or else the negated id of one that has its guard, or {@link #NOBODY}
- * @param application what the holder calls itself, or empty
+ * @param application what else the backend knows of the holders, such as what one calls itself, or empty
  * @param writable false on a replica
  * @param session the id of the session that asked, if another may have to ask in its place
  */

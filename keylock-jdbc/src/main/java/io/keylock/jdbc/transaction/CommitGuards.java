@@ -58,7 +58,8 @@ public final class CommitGuards {
         if (locks == null) {
             return dialect.transactionLocks() != null;
         }
-        List<String> probe = List.of("kg:probe:" + UUID.randomUUID());
+        List<Dialect.NamedLocks.Name> probe = List.of(new Dialect.NamedLocks.Name(
+                GuardName.of(null, "", "probe:" + UUID.randomUUID()), Dialect.NamedLocks.Use.EXCLUSIVE));
         try {
             locks.take(connection, probe);
         } catch (SQLFeatureNotSupportedException turnedOff) {

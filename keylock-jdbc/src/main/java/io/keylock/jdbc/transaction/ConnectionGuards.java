@@ -1,6 +1,8 @@
 package io.keylock.jdbc.transaction;
 
 import io.keylock.jdbc.dialect.Dialect;
+import io.keylock.jdbc.dialect.Dialect.NamedLocks.Name;
+import io.keylock.jdbc.dialect.Dialect.NamedLocks.Use;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.dialect.Heartbeat;
 import io.keylock.jdbc.dialect.Liveness;
@@ -12,11 +14,9 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class ConnectionGuards {
     private final Connection connection;
     private final List<Object> resources;
-    private final Set<String> held = new HashSet<>(0);
+    private final Map<String, Name> held = new HashMap<>(0);
     private Dialect.@Nullable NamedLocks locks;
     private @Nullable Heartbeat heartbeat;
     private @Nullable Runnable stopListening;
@@ -39,7 +39,7 @@ final class ConnectionGuards {
     }
 
     boolean holds(String name) {
-        return held.contains(name);
+        return held.containsKey(name);
     }
 
     /** Takes all the guards or none. If it only passes them, it gives them back at once. */
@@ -48,6 +48,7 @@ final class ConnectionGuards {
             return;
         }
         Map<String, Guard> wanted = new HashMap<>();
+        Map<String, Name> uses = new HashMap<>();
         GuardWait wait = new GuardWait(connection, guards);
         boolean keep = false;
         try {
@@ -59,24 +60,27 @@ final class ConnectionGuards {
             String schema = connection.getCatalog();
             guards.forEach(guard -> wanted.put(GuardName.of(schema, guard.namespace(), guard.key()), guard));
             wanted.keySet().removeIf(heldByThread);
+            wanted.forEach((name, guard) -> uses.put(name, new Name(name, useOf(guard, onlyPass))));
             if (stopWatchingPool == null) {
                 stopWatchingPool = PoolHooks.abortIfReclaimed(connection, () -> true);
             }
             wait.until(
                     wanted,
-                    names -> takeLimited(named, names, GuardWait.leaseOf(wanted.values())),
-                    names -> named.take(connection, names));
+                    names -> takeLimited(
+                            named, names.stream().map(uses::get).toList(), GuardWait.leaseOf(wanted.values())),
+                    names ->
+                            named.take(connection, names.stream().map(uses::get).toList()));
             keep = !onlyPass;
         } catch (SQLFeatureNotSupportedException turnedOff) {
             // The start-up line has said so.
-            wanted.clear();
+            uses.clear();
         } catch (SQLException | InterruptedException failure) {
             throw guards.get(0).refusal(failure);
         } finally {
             if (keep) {
-                hold(wanted.keySet());
+                hold(uses);
             } else {
-                release(wanted.keySet(), held.isEmpty(), wait.silenceMillis());
+                release(uses.values(), held.isEmpty(), wait.silenceMillis());
             }
             stopWatchingPoolIfFree();
             wait.close();
@@ -88,9 +92,16 @@ final class ConnectionGuards {
             stopListening.run();
             stopListening = null;
         }
-        release(held, true, Silence.LONGEST_MILLIS);
+        release(held.values(), true, Silence.LONGEST_MILLIS);
         held.clear();
         stopWatchingPoolIfFree();
+    }
+
+    private static Use useOf(Guard guard, boolean onlyPass) {
+        if (guard.mode().isExclusive()) {
+            return Use.EXCLUSIVE;
+        }
+        return onlyPass ? Use.LOOK : Use.SHARED;
     }
 
     private void stopWatchingPoolIfFree() {
@@ -101,7 +112,7 @@ final class ConnectionGuards {
     }
 
     /** Sees that the server ends the session, with its guards, if this host vanishes. */
-    private List<String> takeLimited(Dialect.NamedLocks named, List<String> names, Duration lease) throws SQLException {
+    private List<String> takeLimited(Dialect.NamedLocks named, List<Name> names, Duration lease) throws SQLException {
         Liveness.Link link = lease.isZero() ? null : named.liveness().linkOf(connection);
         if (link == null) {
             return named.take(connection, names);
@@ -120,8 +131,8 @@ final class ConnectionGuards {
         return Silence.bound(connection, silenceMillis, () -> PoolHooks.abort(connection), work);
     }
 
-    private void hold(Set<String> names) {
-        held.addAll(names);
+    private void hold(Map<String, Name> names) {
+        held.putAll(names);
         if (stopListening == null) {
             // Hibernate can be told to give the connection back with the commit, before any of Spring's callbacks.
             stopListening = PersistenceContexts.beforeConnectionRelease(
@@ -133,7 +144,7 @@ final class ConnectionGuards {
         }
     }
 
-    private void release(Collection<String> names, boolean last, int silenceMillis) {
+    private void release(Collection<Name> names, boolean last, int silenceMillis) {
         boolean restore = false;
         if (last && heartbeat != null) {
             restore = heartbeat.leave();
