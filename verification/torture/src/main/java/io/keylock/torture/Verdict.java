@@ -36,7 +36,7 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                   Lost updates: %,d; wrong balances: %d; tokens used twice: %d
                   Acknowledged but missing: %d; there twice: %d; refused but there: %d; never reported: %d
                   Totals: %,d read, %d wrong; permits: %,d confirmed, at most %d of %d out
-                Stalls: %d %s
+                  Stalls: %d %s
                   Left behind: %d %s
                 """,
                 plan.subject(),
