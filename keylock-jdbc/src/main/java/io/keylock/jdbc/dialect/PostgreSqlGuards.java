@@ -8,9 +8,11 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
- * Commit guards as advisory locks of the transaction, which neither a pool nor a pooler can leak.
+ * Commit guards as advisory locks of the transaction, which neither a pool nor a pooler can leak. That of a reader or of
+ * a permit is shared.
  *
  * <p>Behind a pooler the server's keep-alives reach only the pooler, and a limit on idling would end a slow body. So there
  * a guard is only passed at first, and is held, with such a limit, from the last check until the commit.
@@ -22,11 +24,16 @@ final class PostgreSqlGuards implements TransactionLocks {
     /** Bounds what transactions can take together that have all just seen room. */
     private static final int NAMES_FOR_ONE_LOOK = 64;
 
-    /** One expression, so that nothing comes between taking and giving back. */
-    private static final String PASS =
-            "(CASE WHEN pg_try_advisory_lock_shared(k) THEN pg_advisory_unlock_shared(k) ELSE false END)";
+    /**
+     * One expression, so that nothing comes between taking and giving back. A writer's is exclusive, to notice members.
+     * Only the key's holders ask, so two that ask at once are both members, unless one has lost the key.
+     */
+    private static final String PASS = "(CASE WHEN shared"
+            + " THEN CASE WHEN pg_try_advisory_lock_shared(k) THEN pg_advisory_unlock_shared(k) ELSE false END"
+            + " WHEN pg_try_advisory_lock(k) THEN pg_advisory_unlock(k) ELSE false END)";
 
-    private static final String HOLD = "pg_try_advisory_xact_lock(k)";
+    private static final String HOLD =
+            "(CASE WHEN shared THEN pg_try_advisory_xact_lock_shared(k) ELSE pg_try_advisory_xact_lock(k) END)";
 
     /** The driver asks the server for it, once for each connection. */
     @Override
@@ -35,13 +42,14 @@ final class PostgreSqlGuards implements TransactionLocks {
     }
 
     @Override
-    public List<String> busy(Connection connection, List<String> names) throws SQLException {
+    public List<String> busy(Connection connection, List<String> names, Set<String> shared) throws SQLException {
         return PostgreSqlSession.beforeTransaction(
-                connection, () -> ask(connection, names, PASS, "").busy());
+                connection, () -> ask(connection, names, shared, PASS, "").busy());
     }
 
     @Override
-    public Answer take(Connection connection, List<String> names, int others, Duration lease, Moment moment)
+    public Answer take(
+            Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
             throws SQLException {
         boolean begins =
                 !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;
@@ -60,7 +68,7 @@ final class PostgreSqlGuards implements TransactionLocks {
                 requireRoom(connection, names.size() - from);
             }
             int to = Math.min(names.size(), from + NAMES_FOR_ONE_LOOK);
-            reply = ask(connection, names.subList(from, to), test, keepAlives + idleLimit);
+            reply = ask(connection, names.subList(from, to), shared, test, keepAlives + idleLimit);
             busy.addAll(reply.busy());
             from = to;
         } while (from < names.size());
@@ -77,10 +85,12 @@ final class PostgreSqlGuards implements TransactionLocks {
         return new Answer(busy, reply.direct() ? held : Outcome.LEFT_TO_COMMIT);
     }
 
-    private static Reply ask(Connection connection, List<String> names, String test, String settings)
+    private static Reply ask(
+            Connection connection, List<String> names, Set<String> shared, String test, String settings)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(
-                "SELECT ARRAY(SELECT i::int FROM unnest(?::bigint[]) WITH ORDINALITY u(k, i) WHERE NOT " + test
+                "SELECT ARRAY(SELECT i::int FROM unnest(?::bigint[], ?::boolean[]) WITH ORDINALITY u(k, shared, i)"
+                        + " WHERE NOT " + test
                         + "), direct,"
                         + " current_setting('transaction_isolation') NOT LIKE 'read %'" + settings
                         + " FROM (SELECT pg_backend_pid() = ? AS direct) s")) {
@@ -90,7 +100,11 @@ final class PostgreSqlGuards implements TransactionLocks {
                     connection.createArrayOf(
                             "int8",
                             names.stream().map(PostgreSqlGuards::numberOf).toArray(Long[]::new)));
-            statement.setInt(2, PostgreSqlSession.pidAtLogin(connection));
+            statement.setArray(
+                    2,
+                    connection.createArrayOf(
+                            "bool", names.stream().map(shared::contains).toArray(Boolean[]::new)));
+            statement.setInt(3, PostgreSqlSession.pidAtLogin(connection));
             try (ResultSet row = statement.executeQuery()) {
                 row.next();
                 List<String> busy = new ArrayList<>(0);

@@ -1,5 +1,6 @@
 package io.keylock.torture;
 
+import io.keylock.torture.client.Client;
 import io.keylock.torture.client.Outcome;
 import java.time.Duration;
 import java.util.Collections;
@@ -10,7 +11,11 @@ import java.util.Map;
 record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit audit, Duration took) {
 
     boolean passed() {
-        return audit.isClean() && journal.stalls.isEmpty() && journal.leftBehind.isEmpty() && isComplete();
+        return audit.isClean()
+                && journal.groups.isClean()
+                && journal.stalls.isEmpty()
+                && journal.leftBehind.isEmpty()
+                && isComplete();
     }
 
     private boolean isComplete() {
@@ -30,6 +35,7 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                   Transfers: %,d acknowledged, %,d refused, %,d with an unknown commit
                   Lost updates: %,d; wrong balances: %d; tokens used twice: %d
                   Acknowledged but missing: %d; there twice: %d; refused but there: %d; never reported: %d
+                  Totals: %,d read, %d wrong; permits: %,d confirmed, at most %d of %d out
                   Stalls: %d %s
                   Left behind: %d %s
                 """,
@@ -49,6 +55,11 @@ record Verdict(Plan plan, Map<Fault, Integer> injected, Journal journal, Audit a
                 audit.repeated(),
                 audit.refusedYetThere(),
                 audit.unreported(),
+                journal.groups.totals(),
+                journal.groups.wrongTotals(),
+                journal.groups.permits(),
+                journal.groups.mostPermitsOut(),
+                Client.PERMITS,
                 journal.stalls.size(),
                 journal.stalls,
                 journal.leftBehind.size(),
