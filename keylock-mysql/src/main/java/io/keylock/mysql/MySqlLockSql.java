@@ -1,5 +1,8 @@
 package io.keylock.mysql;
 
+import static io.keylock.mysql.NamedLock.LAST_COLUMNS;
+import static io.keylock.mysql.NamedLock.WRITABLE;
+
 import io.keylock.KeyLockSetupException;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.dialect.MySqlGate;
@@ -21,12 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** {@code GET_LOCK} on MySQL and MariaDB. Where they differ, MySQL's error code stands first. */
 final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
     static final String NAME = "mysql";
-
-    /** The column is a word on newer MariaDB. {@code super_read_only} implies the first; Aurora sets the second. */
-    static final String WRITABLE =
-            "CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@global.innodb_read_only) IN ('0', 'OFF')";
-
-    static final String LAST_COLUMNS = ", " + WRITABLE + ", CONNECTION_ID()";
 
     @Override
     public String name() {
@@ -131,11 +128,7 @@ final class MySqlLockSql implements LockSql, LockSql.IdleLimit {
 
     @Override
     public boolean isDeadlock(SQLException failure) {
-        return isCycle(failure);
-    }
-
-    static boolean isCycle(SQLException failure) {
-        return failure.getErrorCode() == 3058 || failure.getErrorCode() == 1213;
+        return NamedLock.isCycle(failure);
     }
 
     @Override

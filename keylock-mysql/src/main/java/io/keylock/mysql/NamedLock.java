@@ -1,7 +1,5 @@
 package io.keylock.mysql;
 
-import static io.keylock.mysql.MySqlLockSql.LAST_COLUMNS;
-import static io.keylock.mysql.MySqlLockSql.WRITABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -18,6 +16,12 @@ import java.util.concurrent.locks.LockSupport;
  * writer while it waits for each slot to empty, and a member while it polls for a free one.
  */
 final class NamedLock implements LockSql.Statements {
+    /** The column is a word on newer MariaDB. {@code super_read_only} implies the first; Aurora sets the second. */
+    static final String WRITABLE =
+            "CONCAT(@@global.read_only) IN ('0', 'OFF') AND CONCAT(@@global.innodb_read_only) IN ('0', 'OFF')";
+
+    static final String LAST_COLUMNS = ", " + WRITABLE + ", CONNECTION_ID()";
+
     private static final long LONGEST_PAUSE_MILLIS = 10;
 
     private final MySqlGate gate;
@@ -31,6 +35,10 @@ final class NamedLock implements LockSql.Statements {
         this.gate = new MySqlGate(name.toString());
         this.guard = new MySqlGate(guard);
         this.mode = mode;
+    }
+
+    static boolean isCycle(SQLException failure) {
+        return failure.getErrorCode() == 3058 || failure.getErrorCode() == 1213;
     }
 
     /** 1 with the lock, or 0 without. Guards are looked at last, when no earlier holder can still take one and commit. */
@@ -60,7 +68,7 @@ final class NamedLock implements LockSql.Statements {
             return last.answer();
         } catch (SQLException failure) {
             // After any other failure the caller looks, once it has stopped cancelling.
-            if (MySqlLockSql.isCycle(failure)) {
+            if (isCycle(failure)) {
                 try {
                     look(exchange);
                 } catch (SQLException unknown) {
