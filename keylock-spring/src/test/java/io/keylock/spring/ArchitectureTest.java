@@ -89,7 +89,7 @@ class ArchitectureTest {
             io.keylock.spi               |
             io.keylock.local             |
             io.keylock                   | io.keylock.spi io.keylock.local
-            io.keylock.jdbc.dialect      |
+            io.keylock.jdbc.dialect      | io.keylock.spi
             io.keylock.jdbc.fresh        |
             io.keylock.jdbc.transaction  | io.keylock io.keylock.spi io.keylock.jdbc.dialect
             io.keylock.jdbc.pinning      | io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.transaction
