@@ -3,6 +3,7 @@ package io.keylock.spring.defaults;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import io.keylock.DistributedKeyLockManager;
@@ -20,8 +21,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -55,6 +59,49 @@ class CommitOutlivesLockIT extends OnRealServers {
         first.locked.joining(first::increment);
         next.join().get(30, SECONDS);
         assertThat(stored()).isEqualTo(2);
+    }
+
+    static Stream<Arguments> members() {
+        LockSpec key = LockSpec.of(KEY);
+        return Stream.of(Access.JDBC, Access.JPA)
+                .flatMap(access -> Stream.of(
+                        Arguments.of(Named.of("shared", key.shared()), access),
+                        Arguments.of(Named.of("permits", key.permits(2)), access)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("members")
+    void aMembersTransactionThatOutlivesItsRedisLeaseKeepsAWritersOut(LockSpec member, Access access) {
+        Service first = start(Backend.REDIS, access);
+        Service second = start(Backend.REDIS, access);
+        LockSpec writer = LockSpec.of(KEY).waitAtMost(Duration.ofMillis(200));
+        CompletableFuture<Throwable> refusal = new CompletableFuture<>();
+        afterTheCheck(first, () -> {
+            loseRedisLock();
+            refusal.completeAsync(() -> catchThrowable(() -> underLock(second, writer, () -> second.read(1))), threads)
+                    .join();
+        });
+        underLock(first, member, first::increment);
+        assertThat(refusal.getNow(null))
+                .isInstanceOf(KeyLockTimeoutException.class)
+                .hasMessageContaining("guard");
+        second.locked.joining(second::increment);
+        assertThat(stored()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @MethodSource("members")
+    void membersTransactionsUnderRedisDoNotWaitForEachOther(LockSpec member, Access access) {
+        Service first = start(Backend.REDIS, access);
+        Service second = start(Backend.REDIS, access);
+        underLock(first, member, () -> {
+            first.read(2);
+            assertThat(isGuarded()).isTrue();
+            assertThat(threads.submit(() -> underLock(second, member, second::increment)))
+                    .succeedsWithin(Duration.ofSeconds(30));
+            assertThat(stored()).isOne();
+            assertThat(isGuarded()).isTrue();
+        });
     }
 
     @ParameterizedTest
@@ -225,6 +272,13 @@ class CommitOutlivesLockIT extends OnRealServers {
     }
 
     private final AtomicBoolean direct = new AtomicBoolean();
+
+    private static void underLock(Service service, LockSpec spec, Runnable work) {
+        service.locks.call(spec, () -> {
+            service.inTransaction(work);
+            return 0;
+        });
+    }
 
     /** Its connections go through the link, until {@link #direct} is set. */
     private Service behind(FaultProxy link, Backend backend, Access access) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.keylock.jdbc.dialect.MySqlGate;
 import io.keylock.jdbc.transaction.GuardName;
 import io.keylock.jdbc.transaction.ThreadTransactions;
 import io.keylock.spring.defaults.Service.Access;
@@ -117,11 +118,12 @@ abstract class OnRealServers {
     }
 
     boolean isGuarded() {
-        return observer.queryForObject(
-                "select coalesce(is_used_lock(?), is_used_lock(?)) is not null",
-                Boolean.class,
-                GuardName.of(schema, schema, KEY),
-                GuardName.of(schema, "", KEY));
+        return Stream.of(schema, "")
+                .map(namespace -> new MySqlGate(GuardName.of(schema, namespace, KEY)))
+                .anyMatch(guard -> observer.queryForObject(
+                        "select coalesce(is_used_lock(?), " + guard.members() + ") is not null",
+                        Boolean.class,
+                        guard.name()));
     }
 
     void loseRedisLock() {
