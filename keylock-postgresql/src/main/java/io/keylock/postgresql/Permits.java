@@ -24,7 +24,7 @@ final class Permits {
             + " ?::bigint[] own) p";
 
     /**
-     * Waits as {@link AdvisoryLock} does, with locks of the transaction. It takes the queue in shared mode too, since the
+     * Waits as {@link Taking} does, with locks of the transaction. It takes the queue in shared mode too, since the
      * try asks for that, and only a mode that is held is sure to be granted past other waiters.
      */
     private static final String WAIT = """

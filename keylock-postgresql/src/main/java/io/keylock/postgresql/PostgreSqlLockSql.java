@@ -93,9 +93,7 @@ final class PostgreSqlLockSql implements LockSql {
     private static int takeAndKeepFree(ServerSession session, List<Statements> some) throws SQLException {
         List<Key> keys = some.stream().map(Key.class::cast).toList();
         List<Key> taken = keys.subList(
-                0,
-                AdvisoryLock.takeFree(
-                        session, keys.stream().map(key -> key.lock).toList()));
+                0, Taking.takeFree(session, keys.stream().map(key -> key.lock).toList()));
         taken.forEach(key -> key.held = List.of(key.lock.in(key.mode)));
         keep(session, locksOf(taken));
         return taken.size();
@@ -214,7 +212,7 @@ final class PostgreSqlLockSql implements LockSql {
         }
 
         private Answer takeAndKeep(ServerSession session, long waitMillis) throws SQLException {
-            AdvisoryLock.Taken taken = lock.take(session, mode, waitMillis);
+            Taking.Taken taken = new Taking(lock).take(session, mode, waitMillis);
             held = taken.locks();
             keep(session, held);
             return taken.answer();

@@ -45,7 +45,9 @@ abstract class HttpApi {
     void showsHeldKeysAndMetrics() throws Exception {
         try (KeyLock ignored = locks().acquire("audit:주문 1", Duration.ZERO)) {
             assertThat(get("/actuator/keylocks").body())
-                    .contains(json("'held':1,'keys':[{'key':'audit:주문 1','holder':"), json("'waiters':0"));
+                    .contains(
+                            json("'held':1,'keys':[{'key':'audit:주문 1','mode':'exclusive','holder':"),
+                            json("'waiters':0"));
         }
 
         assertThat(get("/actuator/metrics/keylock.hold?tag=type:audit").body())
