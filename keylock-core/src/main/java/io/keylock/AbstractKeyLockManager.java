@@ -6,12 +6,16 @@ import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.KeyTable;
 import io.keylock.local.LocalLocks;
+import io.keylock.spi.TransactionScope.Transaction;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +107,24 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     @Override
     public Optional<KeyLock> tryAcquire(LockSpec spec) {
         return Optional.ofNullable(spec.awaitsPeriod() ? periodic.start(spec) : enter(spec, true));
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            LockSpec spec, Function<KeyLock, ? extends CompletionStage<T>> body) {
+        requireNonNull(body, "body");
+        spec.refusePeriod();
+        engine.grants.requireCalls();
+        engine.grants.require(spec.mode());
+        Transaction open = engine.scope.current();
+        if (open != null && !open.isFinished()) {
+            throw new IllegalStateException(
+                    "This thread has a transaction open, which an asynchronous call's keys cannot"
+                            + " cover: they would be free before it commits. Make the call outside the transaction, or take the key"
+                            + " with a blocking call.");
+        }
+        // A finished transaction, or what the thread has read before, must not reach the body.
+        return new AsyncCall<>(engine, sections.requestFor(spec, false), body).start(engine.scope.isIdle());
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.keylock.local.Hold;
 import io.keylock.local.KeyTable;
 import io.keylock.spi.TransactionScope.Undo;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The sections that one call to {@code acquire} opened. */
@@ -38,12 +39,38 @@ final class Acquisition implements KeyLock {
     }
 
     @Override
-    public void close() {
-        if (Thread.currentThread() != owner) {
-            throw new IllegalStateException("This KeyLock was taken by " + Messages.thread(owner) + ", and "
-                    + Messages.thread(Thread.currentThread())
-                    + " cannot close it. Take and close a key on the thread that does the work.");
+    public void ensureHeld() {
+        open().forEach(hold -> engine.partsOf(hold).confirm());
+    }
+
+    @Override
+    public OptionalLong fencingToken(String key) {
+        Hold hold = engine.ownHold(key);
+        return hold != null && open().contains(hold)
+                ? engine.partsOf(hold).grant.fencingToken()
+                : OptionalLong.empty();
+    }
+
+    private List<Hold> open() {
+        requireOwner();
+        if (closed) {
+            throw new IllegalStateException("This KeyLock has been closed.");
         }
+        return only == null ? holds : List.of(only);
+    }
+
+    private void requireOwner() {
+        if (Thread.currentThread() != owner) {
+            throw new IllegalStateException(
+                    "This KeyLock was taken by " + Messages.thread(owner) + ", and "
+                            + Messages.thread(Thread.currentThread())
+                            + " cannot close it or ask it. Take and close a key on the thread that does the work, or use callAsync.");
+        }
+    }
+
+    @Override
+    public void close() {
+        requireOwner();
         if (closed) {
             return;
         }

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,26 +88,68 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         if (state == State.GRANTED) {
             return true;
         }
-        LockRequest request = startAsking(deadline);
         Grant got = null;
         try {
-            got = locks.stops(hold) ? null : backend.acquire(request);
-            // One that never got its place back has heard nothing from the server.
-            if (state != State.OVERTAKEN) {
-                health.answered();
-            }
+            got = acquire(startAsking(deadline), deadline);
             return got != null;
-        } catch (Exception trouble) {
-            throw failureFrom(trouble, deadline);
         } finally {
             endAsking(got);
         }
     }
 
+    @Override
+    public boolean awaitTurn() {
+        if (state != State.GRANTED) {
+            standAside();
+        }
+        return isPending();
+    }
+
+    @Override
+    public boolean takeInTurn(Deadline turn, Deadline whole, BooleanSupplier goesOn) {
+        if (!keepsPlace()) {
+            return false;
+        }
+        Grant got = null;
+        try {
+            got = acquire(startAsking(turn, goesOn), whole);
+            return got != null;
+        } finally {
+            if (got == null) {
+                users.removeUser();
+            } else {
+                endAsking(got);
+            }
+        }
+    }
+
+    @Override
+    public boolean keepsPlace() {
+        stepBack();
+        return state != State.OVERTAKEN;
+    }
+
+    private @Nullable Grant acquire(LockRequest request, Deadline deadline) {
+        try {
+            Grant got = locks.stops(hold) ? null : backend.acquire(request);
+            // One that never got its place back has heard nothing from the server.
+            if (state != State.OVERTAKEN) {
+                health.answered();
+            }
+            return got;
+        } catch (Exception trouble) {
+            throw failureFrom(trouble, deadline);
+        }
+    }
+
     LockRequest startAsking(Deadline deadline) {
+        return startAsking(deadline, () -> true);
+    }
+
+    private LockRequest startAsking(Deadline deadline, BooleanSupplier goesOn) {
         state = State.ASKING;
         users.addUser();
-        return new BackendRequest(hold, deadline, locks, health, this, longestLease);
+        return new BackendRequest(hold, deadline, locks, health, this, longestLease, goesOn);
     }
 
     @Override
@@ -293,7 +336,8 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     @Override
     public boolean regain(Deadline deadline) {
-        if (state == State.OVERTAKEN) {
+        // A call goes back to the queue by itself, without a thread.
+        if (state == State.OVERTAKEN && hold.owner instanceof Thread) {
             heldBy = null;
             Outcome wait = locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline));
             stuck = wait == Outcome.STUCK;

@@ -90,6 +90,15 @@ final class BackendGrants implements Grants, BackendGrant.Users {
     }
 
     @Override
+    public void requireCalls() {
+        if (!backend.servesCalls()) {
+            throw new KeyLockSetupException(
+                    "The " + name() + " backend cannot grant a key to an asynchronous call.",
+                    "Lock a blocking method, or use another backend.");
+        }
+    }
+
+    @Override
     public int limit() {
         return backend.mostKeysPerThread();
     }

@@ -7,6 +7,7 @@ import io.keylock.spi.LockMode;
 import io.keylock.spi.LockRequest;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a backend sees of a pending hold. */
@@ -16,7 +17,8 @@ record BackendRequest(
         LocalLocks locks,
         BackendHealth health,
         Place place,
-        @Nullable Duration longestLease)
+        @Nullable Duration longestLease,
+        BooleanSupplier goesOn)
         implements LockRequest {
 
     /** The hold's place in the table. */
@@ -42,13 +44,21 @@ record BackendRequest(
     }
 
     @Override
+    public @Nullable Call call() {
+        return hold.owner instanceof Call call ? call : null;
+    }
+
+    @Override
     public Duration remaining() {
         return Duration.ofNanos(Math.max(0, deadline.remainingNanos()));
     }
 
     @Override
     public boolean mayWait() {
-        return deadline.remainingNanos() > 0 && !locks.stops(hold) && !hold.thread.isInterrupted();
+        return deadline.remainingNanos() > 0
+                && !locks.stops(hold)
+                && !Thread.currentThread().isInterrupted()
+                && goesOn.getAsBoolean();
     }
 
     @Override

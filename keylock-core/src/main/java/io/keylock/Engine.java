@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Engine {
     private final KeyTable table = new KeyTable();
-    private final LocalLocks locks = new LocalLocks(table);
-    private final UnsettledKeys unsettled = new UnsettledKeys();
+    final LocalLocks locks = new LocalLocks(table);
+    final UnsettledKeys unsettled = new UnsettledKeys();
+    final CallThreads callThreads = new CallThreads();
     private final Watchdog watchdog;
     private final HoldParts.Shared shared;
     private final boolean hasTunedPath;
@@ -94,11 +95,7 @@ final class Engine {
         if (own == null) {
             return enterAnew(Share.holdFor(key, mode), request);
         }
-        if (!Share.modeOf(own).covers(mode)) {
-            KeyLockDeadlockException refusal = failures.upgrade(own, mode);
-            new ReportedRequest(shared.listeners(), grants.name(), key, mode).failed(refusal);
-            throw refusal;
-        }
+        requireCovered(own, mode);
         if (own.attachment instanceof HoldParts parts) {
             if (parts.grant.isLost()) {
                 parts.confirm();
@@ -109,6 +106,15 @@ final class Engine {
         }
         own.depth++;
         return own;
+    }
+
+    /** Throws if the owner of that hold may not enter a section of that mode. */
+    void requireCovered(Hold own, LockMode mode) {
+        if (!Share.modeOf(own).covers(mode)) {
+            KeyLockDeadlockException refusal = failures.upgrade(own, mode);
+            new ReportedRequest(shared.listeners(), grants.name(), own.key, mode).failed(refusal);
+            throw refusal;
+        }
     }
 
     /** Throws if the thread may not have these keys too. */
@@ -221,7 +227,8 @@ final class Engine {
                         hold.key,
                         failures.display(hold.key),
                         Share.modeOf(hold),
-                        hold.thread,
+                        hold.thread(),
+                        !(hold.owner instanceof Thread),
                         Watchdog.ageOf(hold),
                         locks.waitersFor(hold.key)))
                 .sorted(Comparator.comparing(HeldKey::age).reversed())
@@ -262,7 +269,8 @@ final class Engine {
         return taken ? hold : null;
     }
 
-    private @Nullable ReportedRequest reportOf(Hold hold) {
+    @Nullable
+    ReportedRequest reportOf(Hold hold) {
         return shared.listeners().isEmpty()
                 ? null
                 : new ReportedRequest(shared.listeners(), grants.name(), hold.key, Share.modeOf(hold));
@@ -283,7 +291,16 @@ final class Engine {
         if (request.busyIsAnAnswer()) {
             return false;
         }
-        throw unsettled.has(hold.key) ? failures.unsettled(hold.key, deadline) : failures.timeout(hold, deadline);
+        throw timeout(hold, deadline);
+    }
+
+    KeyLockTimeoutException timeout(Hold hold, Deadline deadline) {
+        return unsettled.has(hold.key) ? failures.unsettled(hold.key, deadline) : failures.timeout(hold, deadline);
+    }
+
+    /** Notes when a hold that is in the table got its key. */
+    void stamp(Hold hold) {
+        hold.since = watchdog.now();
     }
 
     private void open(Hold hold, Deadline deadline, boolean idle, boolean watches) {

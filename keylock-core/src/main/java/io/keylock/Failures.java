@@ -3,6 +3,7 @@ package io.keylock;
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.LocalLocks;
+import io.keylock.local.Token;
 import io.keylock.local.WaitGraph.Edge;
 import io.keylock.local.Watchdog;
 import io.keylock.spi.LockMode;
@@ -19,6 +20,11 @@ final class Failures {
             " The body did not start. Check the server, the network and the connection pool.";
     private static final String ONE_ORDER =
             ". Take keys in one order everywhere, or all at once with acquireAll or @KeyLocked(keys = ...).";
+
+    private static final String NO_REENTRY =
+            " If this call is part of the holder's own work, it waited for itself: with"
+                    + " plain futures that cannot be known. A key is entered again only within one Reactor or coroutine"
+                    + " context, or with LockSpec.within.";
 
     private static final int HOLDERS_NAMED = 32;
 
@@ -39,9 +45,12 @@ final class Failures {
     }
 
     KeyLockTimeoutException timeout(Hold own, Deadline deadline) {
-        return new KeyLockTimeoutException(
-                "Timed out " + waitingFor(own.key, deadline) + ": " + state(own)
-                        + ". Shorten the work under this key, or wait longer (keylock.wait-timeout, or this call's own timeout).");
+        return new KeyLockTimeoutException("Timed out " + waitingFor(own.key, deadline) + ": " + state(own)
+                + ". Shorten the work under this key, or wait longer (keylock.wait-timeout, or this call's own timeout)."
+                + (own.owner instanceof Token
+                                || locks.holdersOf(own.key).stream().anyMatch(hold -> hold.owner instanceof Token)
+                        ? NO_REENTRY
+                        : ""));
     }
 
     KeyLockInterruptedException interrupted(Hold own, Deadline deadline, @Nullable Exception cause) {
@@ -96,7 +105,7 @@ final class Failures {
 
     KeyLockLostException lost(Hold hold, String backend, @Nullable Exception cause) {
         return new KeyLockLostException(
-                "Key " + show(hold.key) + " was lost by " + Messages.thread(hold.thread) + " within "
+                "Key " + show(hold.key) + " was lost by " + Messages.owner(hold) + " within "
                         + Messages.time(Watchdog.ageOf(hold)) + " of taking it: the " + backend + " backend "
                         + (cause == null
                                 ? "no longer has the lock."
@@ -137,8 +146,8 @@ final class Failures {
 
     KeyLockDeadlockException upgrade(Hold own, LockMode wanted) {
         return new KeyLockDeadlockException(
-                "Cannot take key " + show(own.key) + " (" + wanted + "): this same " + Messages.thread(own.thread)
-                        + (own.depth == 0 ? " keeps it for its transaction" : " holds it")
+                "Cannot take key " + show(own.key) + " (" + wanted + "): the caller, " + Messages.owner(own)
+                        + (own.depth == 0 ? ", keeps it for its transaction" : ", holds it")
                         + Messages.mode(Share.modeOf(own)) + ", and two such callers would wait for each other. Take "
                         + (wanted.isExclusive() ? "the exclusive lock" : "the permit")
                         + " first, since its holder may enter a shared section. Or ask once this hold and its transaction have ended.",
@@ -150,7 +159,7 @@ final class Failures {
     String holders(List<Hold> holds) {
         return holds.stream()
                         .limit(HOLDERS_NAMED)
-                        .map(hold -> Messages.thread(hold.thread)
+                        .map(hold -> Messages.owner(hold)
                                 + Messages.mode(Share.modeOf(hold))
                                 + (hold.standing().isPending()
                                         ? ", asking the backend"
@@ -178,7 +187,7 @@ final class Failures {
         } else {
             state = inTable.isEmpty()
                     ? "it is between two holders"
-                    : Messages.thread(inTable.get(0).thread) + " is asking the backend for it";
+                    : Messages.owner(inTable.get(0)) + " is asking the backend for it";
         }
         return state + ", " + others(own.key);
     }
@@ -189,7 +198,7 @@ final class Failures {
     }
 
     private String describe(Edge edge) {
-        return Messages.thread(edge.thread()) + " waits for " + show(edge.blocker().key) + ", held"
-                + Messages.mode(Share.modeOf(edge.blocker())) + " by " + Messages.thread(edge.blocker().thread);
+        return Messages.owner(edge.waiting()) + " waits for " + show(edge.blocker().key) + ", held"
+                + Messages.mode(Share.modeOf(edge.blocker())) + " by " + Messages.owner(edge.blocker());
     }
 }

@@ -10,6 +10,7 @@ import io.keylock.spi.TransactionScope.Transaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a hold needs beyond its place in the table: nothing in memory, and otherwise a backend's grant. */
@@ -30,6 +31,9 @@ interface Grants {
 
     /** Throws {@link KeyLockSetupException} if keys cannot be held in that mode. */
     default void require(LockMode mode) {}
+
+    /** Throws {@link KeyLockSetupException} if keys cannot belong to an asynchronous call. */
+    default void requireCalls() {}
 
     /** How many a thread may have. */
     default int limit() {
@@ -57,6 +61,21 @@ interface Grants {
     interface OfHold extends Standing {
         /** Gets the grant for a hold that is in the table. Without one, the hold leaves the table. */
         boolean take(Deadline deadline);
+
+        /** For a call that is in the table: whether it still needs a grant. Until its turn, it may be overtaken. */
+        default boolean awaitTurn() {
+            return false;
+        }
+
+        /** Asks for a call's grant, for one turn of its wait. Whatever comes of it, the hold stays unless it is overtaken. */
+        default boolean takeInTurn(Deadline turn, Deadline whole, BooleanSupplier goesOn) {
+            return true;
+        }
+
+        /** Whether a call is still in the table. If so, it stays there until it next awaits a turn. */
+        default boolean keepsPlace() {
+            return true;
+        }
 
         /** Before {@link #take}: the key should be free this soon after its holder has died. */
         default void limitLease(Duration longest) {}

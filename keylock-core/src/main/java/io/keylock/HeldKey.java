@@ -9,14 +9,16 @@ public final class HeldKey {
     private final String displayKey;
     private final LockMode mode;
     private final Thread holder;
+    private final boolean async;
     private final Duration age;
     private final int waiters;
 
-    HeldKey(String key, String displayKey, LockMode mode, Thread holder, Duration age, int waiters) {
+    HeldKey(String key, String displayKey, LockMode mode, Thread holder, boolean async, Duration age, int waiters) {
         this.key = key;
         this.displayKey = displayKey;
         this.mode = mode;
         this.holder = holder;
+        this.async = async;
         this.age = age;
         this.waiters = waiters;
     }
@@ -36,7 +38,12 @@ public final class HeldKey {
         return mode;
     }
 
-    /** The thread that holds it. */
+    /** Whether it belongs to a call of {@link KeyLockManager#callAsync}, and not to a thread. */
+    public boolean isAsync() {
+        return async;
+    }
+
+    /** The thread that holds it, or that made the {@linkplain #isAsync asynchronous} call. */
     public Thread holder() {
         return holder;
     }
@@ -53,7 +60,8 @@ public final class HeldKey {
 
     @Override
     public String toString() {
-        return Messages.quote(displayKey) + " held" + Messages.mode(mode) + " by " + Messages.thread(holder) + " for "
-                + Messages.time(age) + ", " + waiters + " waiting";
+        return Messages.quote(displayKey) + " held" + Messages.mode(mode) + " by "
+                + (async ? Messages.call(holder) : Messages.thread(holder)) + " for " + Messages.time(age) + ", "
+                + waiters + " waiting";
     }
 }

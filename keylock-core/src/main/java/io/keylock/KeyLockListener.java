@@ -6,7 +6,7 @@ import java.time.Duration;
 /**
  * Hears what a manager's threads do, for metrics and traces. Add one with {@link KeyLockSettings.Builder#listener}.
  *
- * <p>Every call comes on the thread concerned, often while it holds the key, so a listener must be quick and take no key
+ * <p>Every call comes on the thread concerned (for {@code callAsync} on any, one after another), often while it holds the key, so a listener must be quick and take no key
  * itself. What it throws is logged once and otherwise ignored.
  */
 @FunctionalInterface
@@ -56,7 +56,7 @@ public interface KeyLockListener {
         TIMEOUT,
         /** {@link KeyLockDeadlockException}. */
         DEADLOCK,
-        /** {@link KeyLockInterruptedException}. */
+        /** {@link KeyLockInterruptedException}, or an asynchronous call that was cancelled. */
         INTERRUPTED,
         /** {@link KeyLockUnavailableException}, or any other failure. */
         UNAVAILABLE

@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -88,12 +91,32 @@ public interface KeyLockManager extends ExclusiveSection, AutoCloseable {
         }
     }
 
+    /**
+     * Starts the body once it has the keys, and holds them until the body's stage has completed. They belong to this call and
+     * not to a thread, and no thread waits for it. The body must not block: it starts on the caller's thread or on one of
+     * the manager's.
+     *
+     * <p>The result completes after the release, as the stage did or with one of {@link #acquire(String, Duration)}'s
+     * exceptions, or with {@link KeyLockLostException}. Cancelling it ends a wait. It does not stop work that has started,
+     * which keeps its keys.
+     *
+     * @throws IllegalStateException if the calling thread has a transaction open, which could not keep the keys
+     * @throws KeyLockSetupException if this manager or its backend has no such calls
+     */
+    default <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            LockSpec spec, Function<KeyLock, ? extends CompletionStage<T>> body) {
+        throw new KeyLockSetupException(
+                "The KeyLockManager " + getClass().getName() + " does not support callAsync.",
+                "Use one of KeyLock's own managers, or forward callAsync to one.");
+    }
+
     /** Whether this thread holds the key, or keeps it for an open transaction. Does not ask the backend. */
     boolean isHeldByCurrentThread(String key);
 
     /** Whether this thread holds or keeps any key of this manager. It looks at every held key, so it is not for a hot path. */
     default boolean isAnyHeldByCurrentThread() {
-        return heldKeys().stream().anyMatch(held -> held.holder().equals(Thread.currentThread()));
+        return heldKeys().stream()
+                .anyMatch(held -> !held.isAsync() && held.holder().equals(Thread.currentThread()));
     }
 
     /**

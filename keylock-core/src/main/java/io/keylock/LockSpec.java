@@ -26,6 +26,7 @@ public final class LockSpec {
     private final @Nullable EarlierReads earlierReads;
     private final @Nullable String caller;
     private final @Nullable Period period;
+    private final @Nullable KeyLock outer;
 
     /** Null unless the call must wait for its period. */
     private final @Nullable Runnable lastCheck;
@@ -37,7 +38,9 @@ public final class LockSpec {
             @Nullable EarlierReads earlierReads,
             @Nullable String caller,
             @Nullable Period period,
-            @Nullable Runnable lastCheck) {
+            @Nullable Runnable lastCheck,
+            @Nullable KeyLock outer) {
+        this.outer = outer;
         this.period = period;
         this.lastCheck = lastCheck;
         this.keys = keys;
@@ -49,12 +52,13 @@ public final class LockSpec {
 
     /** Asks for one key. */
     public static LockSpec of(String key) {
-        return new LockSpec(List.of(Keys.check(key)), LockMode.EXCLUSIVE, null, null, null, null, null);
+        return new LockSpec(List.of(Keys.check(key)), LockMode.EXCLUSIVE, null, null, null, null, null, null);
     }
 
     /** Asks for all the keys or none: at most 10,000 distinct ones, which are taken in sorted order. */
     public static LockSpec ofAll(Collection<String> keys) {
-        return new LockSpec(List.copyOf(Keys.sortedDistinct(keys)), LockMode.EXCLUSIVE, null, null, null, null, null);
+        return new LockSpec(
+                List.copyOf(Keys.sortedDistinct(keys)), LockMode.EXCLUSIVE, null, null, null, null, null, null);
     }
 
     /** Holds the keys as a reader: together with other readers, and never with an exclusive call. */
@@ -75,23 +79,23 @@ public final class LockSpec {
         if (period != null || !(mode.isExclusive() || mode.isShared() == wanted.isShared())) {
             throw new IllegalArgumentException(ONE_MODE);
         }
-        return new LockSpec(keys, wanted, wait, earlierReads, caller, null, null);
+        return new LockSpec(keys, wanted, wait, earlierReads, caller, null, null, outer);
     }
 
     /** Waits that long for all the keys together. Zero asks once. */
     public LockSpec waitAtMost(Duration wait) {
         Deadline.nanosOf(wait);
-        return new LockSpec(keys, mode, wait, earlierReads, caller, period, lastCheck);
+        return new LockSpec(keys, mode, wait, earlierReads, caller, period, lastCheck, outer);
     }
 
     /** Treats what the thread has read before the lock by this policy. */
     public LockSpec earlierReads(EarlierReads policy) {
-        return new LockSpec(keys, mode, wait, requireNonNull(policy, "policy"), caller, period, lastCheck);
+        return new LockSpec(keys, mode, wait, requireNonNull(policy, "policy"), caller, period, lastCheck, outer);
     }
 
     /** Names the caller in messages about earlier reads. By default that is the method that takes the keys. */
     public LockSpec calledBy(String caller) {
-        return new LockSpec(keys, mode, wait, earlierReads, requireNonNull(caller, "caller"), period, lastCheck);
+        return new LockSpec(keys, mode, wait, earlierReads, requireNonNull(caller, "caller"), period, lastCheck, outer);
     }
 
     /**
@@ -115,12 +119,27 @@ public final class LockSpec {
                     "oncePer takes one key, but got " + keys.size() + ". Make a call for each key.");
         }
         return new LockSpec(
-                keys, mode, wait, earlierReads, caller, Period.of(period), requireNonNull(lastCheck, "lastCheck"));
+                keys,
+                mode,
+                wait,
+                earlierReads,
+                caller,
+                Period.of(period),
+                requireNonNull(lastCheck, "lastCheck"),
+                outer);
     }
 
     /** For another attempt at work that {@link #oncePer} has let start: it is an ordinary call, which is never skipped. */
     public LockSpec again() {
-        return new LockSpec(keys, mode, wait, earlierReads, caller, period, null);
+        return new LockSpec(keys, mode, wait, earlierReads, caller, period, null, outer);
+    }
+
+    /**
+     * For {@link KeyLockManager#callAsync}: this call is part of the work of the one whose body was given that lock. It enters
+     * again the keys which that call, or one around it, holds. They stay held until both have ended.
+     */
+    public LockSpec within(KeyLock outer) {
+        return new LockSpec(keys, mode, wait, earlierReads, caller, period, lastCheck, requireNonNull(outer, "outer"));
     }
 
     /** The keys, sorted and each once. */
@@ -156,6 +175,11 @@ public final class LockSpec {
     @Nullable
     Runnable lastCheck() {
         return lastCheck;
+    }
+
+    @Nullable
+    KeyLock outer() {
+        return outer;
     }
 
     boolean awaitsPeriod() {

@@ -43,11 +43,11 @@ final class LongHolds implements Watchdog.Rounds {
         if (threshold.isZero()) {
             return;
         }
-        Map<Thread, List<Hold>> found = table.holds().stream()
+        Map<Object, List<Hold>> found = table.holds().stream()
                 .filter(hold -> !hold.standing().isPending()
                         && Watchdog.ageOf(hold).compareTo(threshold) > 0
                         && !reported.contains(hold))
-                .collect(Collectors.groupingBy(hold -> hold.thread));
+                .collect(Collectors.groupingBy(hold -> hold.owner));
         found.forEach(this::report);
     }
 
@@ -61,12 +61,15 @@ final class LongHolds implements Watchdog.Rounds {
     public boolean awaitsAnEnd() {
         // In this order, since a thread may release its keys and end between the two questions.
         return open.stream()
-                .anyMatch(report -> report.first().thread.isAlive()
+                .anyMatch(report -> !(report.first().owner instanceof Thread thread)
+                        || thread.isAlive()
                         || report.remaining().stream().noneMatch(this::stands));
     }
 
-    private void report(Thread holder, List<Hold> candidates) {
-        StackTraceElement[] stack = holder.getStackTrace();
+    private void report(Object holder, List<Hold> candidates) {
+        StackTrace stack = holder instanceof Thread thread
+                ? new StackTrace("The holder's stack at this moment", thread.getStackTrace())
+                : null;
         // The stack belongs to a hold only if that still stands afterwards.
         List<Hold> holds = candidates.stream().filter(this::stands).collect(Collectors.toCollection(ArrayList::new));
         if (holds.isEmpty()) {
@@ -79,15 +82,15 @@ final class LongHolds implements Watchdog.Rounds {
                         .map(hold -> failures.show(hold.key))
                         .collect(Collectors.joining(", "))
                 + (holds.size() > KEYS_NAMED ? " and " + (holds.size() - KEYS_NAMED) + " more" : "");
-        List<Thread> waiters = holds.stream()
-                .flatMap(hold -> locks.threadsWaitingFor(hold.key).stream())
+        List<Hold> waiters = holds.stream()
+                .flatMap(hold -> locks.waitingFor(hold.key).stream())
                 .toList();
         reported.addAll(holds);
         open.add(new Report(first, keys, holds));
         Messages.log(
                 Level.WARNING,
                 keys + " held" + Messages.mode(Share.modeOf(first)) + " for " + Messages.time(Watchdog.ageOf(first))
-                        + " by " + Messages.thread(holder)
+                        + " by " + Messages.owner(first)
                         + (first.depth == 0 ? ", kept until its transaction ends" : "")
                         + (first.capacity() == 0
                                 ? ""
@@ -96,10 +99,11 @@ final class LongHolds implements Watchdog.Rounds {
                         + waiters.size()
                         + waiters.stream()
                                 .limit(KEYS_NAMED)
-                                .map(waiter -> ", " + Messages.name(waiter))
+                                .map(waiter -> ", " + Messages.owner(waiter))
                                 .collect(Collectors.joining())
-                        + ". Shorten the work shown below, or raise keylock.long-hold-threshold.",
-                new StackTrace("The holder's stack at this moment", stack));
+                        + ". Shorten the work" + (stack == null ? "" : " shown below")
+                        + ", or raise keylock.long-hold-threshold.",
+                stack);
     }
 
     private boolean hasEnded(Report report) {
@@ -112,13 +116,16 @@ final class LongHolds implements Watchdog.Rounds {
             Messages.log(
                     Level.WARNING,
                     report.keys() + " released after " + Messages.time(Watchdog.ageOf(report.first())) + " by "
-                            + Messages.name(report.first().thread) + ".",
+                            + (report.first().owner instanceof Thread thread
+                                    ? Messages.name(thread)
+                                    : Messages.owner(report.first()))
+                            + ".",
                     null);
         }
         return remaining.isEmpty();
     }
 
     private boolean stands(Hold hold) {
-        return locks.holdOf(hold.key, hold.thread) == hold;
+        return locks.holdOf(hold.key, hold.owner) == hold;
     }
 }

@@ -1,5 +1,6 @@
 package io.keylock;
 
+import io.keylock.local.Hold;
 import io.keylock.spi.LockMode;
 import java.time.Duration;
 import java.util.Locale;
@@ -24,6 +25,14 @@ final class Messages {
     /** To follow "held". */
     static String mode(LockMode mode) {
         return mode.isExclusive() ? "" : " (" + mode + ")";
+    }
+
+    static String owner(Hold hold) {
+        return hold.owner instanceof Thread thread ? thread(thread) : call(hold.thread());
+    }
+
+    static String call(Thread origin) {
+        return "an asynchronous call made on " + name(origin);
     }
 
     static String thread(Thread thread) {

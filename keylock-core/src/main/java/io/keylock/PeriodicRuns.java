@@ -7,6 +7,7 @@ import io.keylock.local.Hold;
 import io.keylock.spi.Intervals;
 import io.keylock.spi.Intervals.Reading;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -86,6 +87,16 @@ final class PeriodicRuns {
                 running.remove(run);
             }
             requireNonNull(lock).close();
+        }
+
+        @Override
+        public void ensureHeld() {
+            requireNonNull(lock).ensureHeld();
+        }
+
+        @Override
+        public OptionalLong fencingToken(String key) {
+            return requireNonNull(lock).fencingToken(key);
         }
 
         private boolean looksDue() {

@@ -4,6 +4,7 @@ import io.keylock.KeyLockListener.Refusal;
 import io.keylock.KeyLockListener.Request;
 import io.keylock.spi.LockMode;
 import java.time.Duration;
+import java.util.concurrent.CancellationException;
 
 /** Times one request and its hold for the listeners. Confined to its thread. */
 final class ReportedRequest {
@@ -55,6 +56,8 @@ final class ReportedRequest {
         if (failure instanceof KeyLockDeadlockException) {
             return Refusal.DEADLOCK;
         }
-        return failure instanceof KeyLockInterruptedException ? Refusal.INTERRUPTED : Refusal.UNAVAILABLE;
+        return failure instanceof KeyLockInterruptedException || failure instanceof CancellationException
+                ? Refusal.INTERRUPTED
+                : Refusal.UNAVAILABLE;
     }
 }

@@ -25,12 +25,21 @@ final class Sections {
         this.usualWaitNanos = Deadline.nanosOf(settings.waitTimeout());
     }
 
+    /** Its wait begins now. */
+    KeyRequest requestFor(LockSpec spec, boolean busyIsAnAnswer) {
+        Deadline deadline =
+                new Deadline(spec.longestWait().map(Deadline::nanosOf).orElse(usualWaitNanos));
+        return new KeyRequest(spec, deadline, busyIsAnAnswer);
+    }
+
     /** If a key stays busy: null if that is an answer, otherwise an exception. */
     @Nullable
     KeyLock open(LockSpec spec, boolean busyIsAnAnswer) {
-        Deadline deadline =
-                new Deadline(spec.longestWait().map(Deadline::nanosOf).orElse(usualWaitNanos));
-        KeyRequest request = new KeyRequest(spec, deadline, busyIsAnAnswer);
+        if (spec.outer() != null) {
+            throw new IllegalArgumentException(
+                    "within is for callAsync. A thread cannot enter the keys of such a call.");
+        }
+        KeyRequest request = requestFor(spec, busyIsAnAnswer);
         engine.grants.require(spec.mode());
         engine.requireRoomFor(spec.keys());
         boolean idle = scope.isIdle();

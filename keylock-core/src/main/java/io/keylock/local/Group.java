@@ -10,18 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The holds that share one key: readers, and holders of permits. In the table it is the attachment of a hold that belongs to
- * no thread.
+ * nobody.
  *
  * <p>It begins with one member, and ends for good with its last. The monitor guards the members, and is never held while
  * blocking. Whoever empties it takes it out of the table inside the monitor, so nobody finds an ended group there twice.
  */
 final class Group implements Hold.Attachment {
-    /** Never started. */
-    private static final Thread NOBODY = new Thread(null, null, "a group", 0, false);
-
-    static {
-        NOBODY.setContextClassLoader(null);
-    }
+    private static final Object NOBODY = new Object();
 
     enum Admission {
         JOINED,
@@ -34,7 +29,7 @@ final class Group implements Hold.Attachment {
     private @Nullable Hold founder;
 
     @GuardedBy("this")
-    private @Nullable Map<Thread, Hold> others;
+    private @Nullable Map<Object, Hold> others;
 
     @GuardedBy("this")
     private int size = 1;
@@ -61,12 +56,12 @@ final class Group implements Hold.Attachment {
         return entry.attachment instanceof Group group ? group.members() : List.of(entry);
     }
 
-    /** That thread's hold among them. */
-    static @Nullable Hold holdOf(@Nullable Hold entry, Thread thread) {
-        if (entry == null || entry.thread == thread) {
+    /** That owner's hold among them. */
+    static @Nullable Hold holdOf(@Nullable Hold entry, Object owner) {
+        if (entry == null || entry.owner == owner) {
             return entry;
         }
-        return entry.attachment instanceof Group group ? group.memberOf(thread) : null;
+        return entry.attachment instanceof Group group ? group.memberOf(owner) : null;
     }
 
     /** A waiter may ask for the group that was just founded for it. */
@@ -74,7 +69,7 @@ final class Group implements Hold.Attachment {
         if (size == 0) {
             return Admission.ENDED;
         }
-        if (memberOf(hold.thread) == hold) {
+        if (memberOf(hold.owner) == hold) {
             return Admission.JOINED;
         }
         if (size >= hold.capacity()) {
@@ -86,7 +81,7 @@ final class Group implements Hold.Attachment {
             if (others == null) {
                 others = new LinkedHashMap<>();
             }
-            others.put(hold.thread, hold);
+            others.put(hold.owner, hold);
         }
         size++;
         return Admission.JOINED;
@@ -96,7 +91,7 @@ final class Group implements Hold.Attachment {
     synchronized boolean leave(Hold member, Hold entry, Consumer<Hold> end) {
         if (founder == member) {
             founder = null;
-        } else if (others == null || others.remove(member.thread) != member) {
+        } else if (others == null || others.remove(member.owner) != member) {
             throw new AssertionError("A hold is missing from its group");
         }
         if (--size > 0) {
@@ -111,11 +106,11 @@ final class Group implements Hold.Attachment {
         return Standing.HOLDER;
     }
 
-    private synchronized @Nullable Hold memberOf(Thread thread) {
-        if (founder != null && founder.thread == thread) {
+    private synchronized @Nullable Hold memberOf(Object owner) {
+        if (founder != null && founder.owner == owner) {
             return founder;
         }
-        return others == null ? null : others.get(thread);
+        return others == null ? null : others.get(owner);
     }
 
     private synchronized List<Hold> members() {

@@ -1,13 +1,14 @@
 package io.keylock.local;
 
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's tenure of one key, from its first acquisition until the key is free again. It never returns to the
- * table once its thread has had the key, so its identity tells one tenure from the next.
+ * One owner's tenure of one key, from its first acquisition until the key is free again. It never returns to the
+ * table once its owner has had the key, so its identity tells one tenure from the next.
  *
  * <p>This is all that an uncontended call allocates, and five fields fill its 32 bytes: anything further belongs in
- * the {@link #attachment}. Only the holding thread writes the mutable fields.
+ * the {@link #attachment}. Only the owner writes the mutable fields.
  */
 public final class Hold {
     /** Whatever else the engine keeps for a hold. */
@@ -22,7 +23,9 @@ public final class Hold {
     }
 
     public final String key;
-    public final Thread thread;
+
+    /** A thread or a {@link Token}. */
+    public final Object owner;
 
     /** Sections open on the key. Zero while it is kept only for a transaction. */
     public int depth = 1;
@@ -33,9 +36,9 @@ public final class Hold {
     /** Null on the tuned path. One that can be pending, or has a capacity, is set before the hold enters the table. */
     public @Nullable Attachment attachment;
 
-    public Hold(String key, Thread thread) {
+    public Hold(String key, Object owner) {
         this.key = key;
-        this.thread = thread;
+        this.owner = owner;
     }
 
     /** What its place in the table means. */
@@ -48,6 +51,19 @@ public final class Hold {
     public int capacity() {
         Attachment attached = attachment;
         return attached == null ? 0 : attached.capacity();
+    }
+
+    /** Its thread, or the one that made its call. */
+    public Thread thread() {
+        return owner instanceof Token call ? call.origin() : (Thread) owner;
+    }
+
+    void wakeOwner() {
+        if (owner instanceof Token call) {
+            call.wake();
+        } else {
+            LockSupport.unpark((Thread) owner);
+        }
     }
 
     boolean isFor(String other) {

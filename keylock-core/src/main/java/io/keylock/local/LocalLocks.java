@@ -75,29 +75,66 @@ public final class LocalLocks {
         if (deadline.remainingNanos() <= 0) {
             return Outcome.BUSY;
         }
-        Waiter waiter = new Waiter(hold);
-        List<Edge> cycle;
+        Wait wait = new Wait(hold);
         boolean taken = false;
-        WaitQueue queue = join(waiter);
         try {
-            graph.add(waiter);
-            cycle = graph.cycleToBreak(waiter);
-            taken = cycle.isEmpty() && await(waiter, queue, deadline);
+            taken = !wait.closesACycle() && await(wait, hold, deadline);
         } finally {
+            taken = wait.leave(taken);
+        }
+        return wait.outcome(taken, deadlock);
+    }
+
+    /** A hold's stay in its key's queue. Its owner polls it whenever it is woken, and ends it once. */
+    public final class Wait {
+        private final Waiter waiter;
+        private final WaitQueue queue;
+        private @Nullable List<Edge> cycle;
+
+        public Wait(Hold hold) {
+            waiter = new Waiter(hold);
+            queue = join(waiter);
+        }
+
+        /** Asked before the owner first sleeps. If so, it must give up. */
+        public boolean closesACycle() {
+            if (cycle == null) {
+                graph.add(waiter);
+                cycle = graph.cycleToBreak(waiter);
+            }
+            return !cycle.isEmpty();
+        }
+
+        /** Whether the hold is now in the table. */
+        public boolean poll() {
+            waiter.woken = false;
+            return waiter.granted || (queue.isFirst(waiter) && enter(waiter.hold, true));
+        }
+
+        /** The key may have been handed over since the last poll. */
+        public Outcome end(boolean taken, Function<List<Edge>, RuntimeException> deadlock) {
+            return outcome(leave(taken), deadlock);
+        }
+
+        private boolean leave(boolean polled) {
             graph.remove(waiter);
             queue.leave(waiter);
-            WAITING.decrementAndGet(this);
-            taken |= waiter.granted;
+            WAITING.decrementAndGet(LocalLocks.this);
+            boolean taken = polled || waiter.granted;
             if (!taken) {
                 queue.wakeFirst();
-            } else if (hold.capacity() != 0) {
+            } else if (waiter.hold.capacity() != 0) {
                 queue.wakeFirstMember();
             }
+            return taken;
         }
-        if (!taken && !cycle.isEmpty()) {
-            throw deadlock.apply(cycle);
+
+        private Outcome outcome(boolean taken, Function<List<Edge>, RuntimeException> deadlock) {
+            if (!taken && cycle != null && !cycle.isEmpty()) {
+                throw deadlock.apply(cycle);
+            }
+            return taken ? Outcome.TAKEN : queue.stuck ? Outcome.STUCK : Outcome.BUSY;
         }
-        return taken ? Outcome.TAKEN : queue.stuck ? Outcome.STUCK : Outcome.BUSY;
     }
 
     /** Asks after the hold is in the table, so that a close either sees the hold or is seen by it. */
@@ -113,8 +150,8 @@ public final class LocalLocks {
         return Group.holdsOf(table.get(key));
     }
 
-    public @Nullable Hold holdOf(String key, Thread thread) {
-        return Group.holdOf(table.get(key), thread);
+    public @Nullable Hold holdOf(String key, Object owner) {
+        return Group.holdOf(table.get(key), owner);
     }
 
     public void release(Hold hold) {
@@ -171,9 +208,9 @@ public final class LocalLocks {
         return queue == null ? 0 : queue.size();
     }
 
-    public List<Thread> threadsWaitingFor(String key) {
+    public List<Hold> waitingFor(String key) {
         WaitQueue queue = queueOf(key);
-        return queue == null ? List.of() : queue.threads();
+        return queue == null ? List.of() : queue.holds();
     }
 
     /** Whether nothing is left of any wait. */
@@ -185,13 +222,16 @@ public final class LocalLocks {
         return closed;
     }
 
-    /** Whether this is closed to the hold's thread, which is the caller. Once it is closed, that looks at every key. */
+    /** Whether this is closed to the hold's owner. Once it is closed, for a thread that looks at every key. */
     public boolean stops(Hold hold) {
+        if (hold.owner instanceof Token call) {
+            return closed && !(servesHolders && call.hasAKey());
+        }
         return closed
                 && !(servesHolders
                         && table.holds().stream()
                                 .anyMatch(other -> other != hold
-                                        && other.thread == hold.thread
+                                        && other.owner == hold.owner
                                         && !other.standing().isPending()));
     }
 
@@ -200,22 +240,17 @@ public final class LocalLocks {
         this.servesHolders = servesHolders;
         closed = true;
         graph.wakeAll();
-        table.holds().stream()
-                .filter(hold -> hold.standing().isPending())
-                .forEach(hold -> LockSupport.unpark(hold.thread));
+        table.holds().stream().filter(hold -> hold.standing().isPending()).forEach(Hold::wakeOwner);
     }
 
-    private boolean await(Waiter waiter, WaitQueue queue, Deadline deadline) {
-        boolean mayOvertake = waiter.hold.standing().mayOvertake();
+    private boolean await(Wait wait, Hold hold, Deadline deadline) {
+        boolean mayOvertake = hold.standing().mayOvertake();
         while (true) {
-            waiter.woken = false;
-            if (waiter.granted
-                    || (queue.isFirst(waiter) && enter(waiter.hold, true))
-                    || (mayOvertake && overtake(waiter.hold))) {
+            if (wait.poll() || (mayOvertake && overtake(hold))) {
                 return true;
             }
             long remaining = deadline.remainingNanos();
-            if (remaining <= 0 || stops(waiter.hold) || waiter.hold.thread.isInterrupted()) {
+            if (remaining <= 0 || stops(hold) || Thread.currentThread().isInterrupted()) {
                 return false;
             }
             // Those that may overtake look for themselves. There are no more of them than pooled connections.

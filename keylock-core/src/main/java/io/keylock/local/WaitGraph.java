@@ -25,16 +25,16 @@ public final class WaitGraph {
 
     /** A waiting thread, and a hold that is in its way. */
     public record Edge(Waiter waiter, Hold blocker) {
-        /** The thread that waits. */
-        public Thread thread() {
-            return waiter.hold.thread;
+        /** The hold that waits. */
+        public Hold waiting() {
+            return waiter.hold;
         }
     }
 
     /** The holders of a waiter's key that wait themselves, and how many of them keep it out. */
     private record Obstacles(Map<Waiter, Hold> waitingHolders, int enough) {}
 
-    private final Map<Thread, Waiter> waiting = new ConcurrentHashMap<>();
+    private final Map<Object, Waiter> waiting = new ConcurrentHashMap<>();
     private final ReentrantLock choosingVictim = new ReentrantLock();
     private final KeyTable table;
 
@@ -43,11 +43,20 @@ public final class WaitGraph {
     }
 
     void add(Waiter waiter) {
-        waiting.put(waiter.hold.thread, waiter);
+        // Of several calls inside one, only the first that waits is followed. A cycle through another ends by timeout.
+        for (Object owner = waiter.hold.owner; owner != null; owner = outerOf(owner)) {
+            waiting.putIfAbsent(owner, waiter);
+        }
     }
 
     void remove(Waiter waiter) {
-        waiting.remove(waiter.hold.thread);
+        for (Object owner = waiter.hold.owner; owner != null; owner = outerOf(owner)) {
+            waiting.remove(owner, waiter);
+        }
+    }
+
+    private static @Nullable Object outerOf(Object owner) {
+        return owner instanceof Token call ? call.outer() : null;
     }
 
     boolean isEmpty() {
@@ -120,7 +129,7 @@ public final class WaitGraph {
             if (holder == waiter.hold) {
                 return null;
             }
-            Waiter its = waiting.get(holder.thread);
+            Waiter its = waiting.get(holder.owner);
             if (its != null) {
                 waitingHolders = waitingHolders == null ? new HashMap<>() : waitingHolders;
                 waitingHolders.put(its, holder);

@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaitQueue {
 
-    /** One wait of one thread. */
+    /** One wait of one owner. */
     static final class Waiter {
         final Hold hold;
 
@@ -41,7 +40,7 @@ final class WaitQueue {
 
         void wake() {
             woken = true;
-            LockSupport.unpark(hold.thread);
+            hold.wakeOwner();
         }
     }
 
@@ -146,8 +145,8 @@ final class WaitQueue {
         return waiters.size();
     }
 
-    synchronized List<Thread> threads() {
-        return waiters.stream().map(waiter -> waiter.hold.thread).toList();
+    synchronized List<Hold> holds() {
+        return waiters.stream().map(waiter -> waiter.hold).toList();
     }
 
     @GuardedBy("this")

@@ -4,7 +4,7 @@ import io.keylock.spi.TransactionScope.Transaction;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A key that a backend has granted. Its holder's thread makes every call, with the interrupt flag cleared. */
+/** A key that a backend has granted. Unless it is an {@linkplain LockRequest#call asynchronous call's}, its holder's thread makes every call, with the interrupt flag cleared. */
 public interface Grant {
 
     /**

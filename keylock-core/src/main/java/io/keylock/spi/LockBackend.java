@@ -98,6 +98,15 @@ public interface LockBackend extends AutoCloseable {
         return 0;
     }
 
+    /**
+     * Whether it grants keys to {@linkplain LockRequest#call asynchronous calls}: false by default, and the manager then
+     * refuses them. Such a wait comes as several requests, on the manager's own threads. Its grant is confirmed and released
+     * on any thread, so it must not be tied to the one that asked.
+     */
+    default boolean servesCalls() {
+        return false;
+    }
+
     /** How many keys one thread may hold or keep at once. A database slows down with the locks of one session. */
     default int mostKeysPerThread() {
         return 10_000;

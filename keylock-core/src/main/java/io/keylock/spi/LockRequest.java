@@ -14,6 +14,11 @@ public interface LockRequest {
         return LockMode.EXCLUSIVE;
     }
 
+    /** The asynchronous call that asks, or null if the key is for the calling thread. */
+    default @Nullable Call call() {
+        return null;
+    }
+
     /** The time until the deadline, or zero. */
     Duration remaining();
 
@@ -57,6 +62,13 @@ public interface LockRequest {
      * @return false if its turn did not come again in time, and {@code acquire} must return null without asking
      */
     boolean standAsideFor(Step step) throws Exception;
+
+    /** An asynchronous call: the same object for each of its keys. Its requests and grants are used one at a time. */
+    interface Call {
+        /** The call in whose work this one was made, and which probably waits for it. */
+        @Nullable
+        Call outer();
+    }
 
     /** Something that may block, and fail. */
     @FunctionalInterface

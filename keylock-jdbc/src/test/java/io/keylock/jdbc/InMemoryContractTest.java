@@ -9,6 +9,7 @@ import io.keylock.KeyLockSettings;
 import io.keylock.TransactionSection;
 import io.keylock.testkit.KeyLockContract;
 import io.keylock.testkit.RunsOncePerPeriod;
+import io.keylock.testkit.ServesCalls;
 import io.keylock.testkit.SharesKeys;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Here and not in keylock-core, which the test kit itself depends on. */
-class InMemoryContractTest extends KeyLockContract implements RunsOncePerPeriod, SharesKeys {
+class InMemoryContractTest extends KeyLockContract implements RunsOncePerPeriod, SharesKeys, ServesCalls {
     private static HikariDataSource pool;
 
     @BeforeAll

@@ -194,7 +194,7 @@ class ArchitectureTest {
                         KeyLockException KeyLockTimeoutException KeyLockInterruptedException KeyLockDeadlockException
                         KeyLockLostException KeyLockUnavailableException KeyLockSetupException
                         KeyLockSettings.Builder KeyLockListener.Request KeyLockListener.Refusal
-                        LockBackend LockRequest LockRequest.Step Grant KeyDigest LockMode Intervals Intervals.Reading
+                        LockBackend LockRequest LockRequest.Step LockRequest.Call Grant KeyDigest LockMode Intervals Intervals.Reading
                         TransactionScope TransactionScope.Transaction TransactionScope.Participant
                         TransactionScope.Undo TransactionScope.Snapshots TransactionScope.Guard TransactionScope.Group
 
@@ -211,7 +211,7 @@ class ArchitectureTest {
                         KeyLockAutoConfiguration KeyLockMetrics KeyLockObservations
 
                         KeyLockContract DistributedKeyLockContract HostsCanVanish RunsOncePerPeriod
-                        SharesKeys SharesKeys.AmongInstances
+                        ServesCalls SharesKeys SharesKeys.AmongInstances
                         MySqlServer PostgreSqlServer PgBouncer RedisServer RedisCluster RedisSentinels FaultProxy
                         """));
     }
