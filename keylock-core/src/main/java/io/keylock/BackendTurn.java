@@ -18,6 +18,7 @@ final class BackendTurn {
 
     private volatile @Nullable Thread runner;
     private volatile boolean stopped;
+    private volatile boolean yielded;
 
     // The outcome is written first.
     private boolean granted;
@@ -75,18 +76,30 @@ final class BackendTurn {
 
     private void run() {
         runner = Thread.currentThread();
+        long remaining = waits ? Math.max(0, deadline.remainingNanos()) : 0;
+        Deadline fairShare = new Deadline(Math.min(remaining, threads.turnNanos()));
+        boolean shared = threads.inLine.get() > 0;
         try {
-            long remaining = waits ? Math.max(0, deadline.remainingNanos()) : 0;
-            Deadline fairShare = new Deadline(Math.min(remaining, threads.turnNanos()));
             // Alone, it keeps its place in the server's line until somebody needs the thread.
             granted = grant.takeInTurn(
-                    threads.inLine.get() > 0 ? fairShare : new Deadline(remaining),
-                    deadline,
-                    () -> !stopped && (fairShare.remainingNanos() > 0 || threads.inLine.get() == 0));
+                    shared ? fairShare : new Deadline(remaining), deadline, () -> !stopped && !mustYield(fairShare));
+        } catch (KeyLockUnavailableException outage) {
+            // A backend that tries again through an outage gives up when the turn ends. The call still has time.
+            boolean cutShort = waits
+                    && !stopped
+                    && (shared || yielded)
+                    && fairShare.remainingNanos() <= 0
+                    && deadline.remainingNanos() > 0;
+            failure = cutShort ? null : outage;
         } catch (Throwable thrown) {
             failure = thrown;
         }
         runner = null;
         ended = true;
+    }
+
+    private boolean mustYield(Deadline fairShare) {
+        yielded |= fairShare.remainingNanos() <= 0 && threads.inLine.get() > 0;
+        return yielded;
     }
 }

@@ -16,6 +16,7 @@ import io.keylock.jdbc.dialect.MySqlGate;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.HostsCanVanish;
 import io.keylock.testkit.RunsOncePerPeriod;
+import io.keylock.testkit.ServesCalls;
 import io.keylock.testkit.SharesKeys;
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.MySqlServer;
@@ -35,7 +36,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 
 /** Two instances with a pool each. The first reaches the server through a proxy that can cut it off. */
 class MySqlContractIT extends DistributedKeyLockContract
-        implements HostsCanVanish, RunsOncePerPeriod, SharesKeys.AmongInstances {
+        implements HostsCanVanish, RunsOncePerPeriod, ServesCalls, SharesKeys.AmongInstances {
     private static final MySqlServer SERVER = MySqlServer.shared();
     private static final String SCHEMA = SERVER.newSchema();
     private static final FaultProxy LINK = FaultProxy.to(SERVER.port());

@@ -13,6 +13,7 @@ import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.RunsOncePerPeriod;
+import io.keylock.testkit.ServesCalls;
 import io.keylock.testkit.SharesKeys;
 import io.keylock.testkit.server.FaultProxy;
 import java.util.List;
@@ -28,7 +29,7 @@ import org.springframework.transaction.PlatformTransactionManager;
  * Two instances with a pool each. The first reaches the server through a proxy that can cut it off. That cannot play a
  * vanished host, since its operating system answers the server's keep-alives.
  */
-class PostgreSqlContractIT extends DistributedKeyLockContract implements RunsOncePerPeriod, SharesKeys.AmongInstances {
+class PostgreSqlContractIT extends DistributedKeyLockContract implements RunsOncePerPeriod, ServesCalls, SharesKeys.AmongInstances {
     private static FaultProxy link;
     private static HikariDataSource homePool;
     private static HikariDataSource rivalPool;

@@ -87,6 +87,11 @@ public final class RedisLockBackend implements LockBackend {
     }
 
     @Override
+    public boolean servesCalls() {
+        return true;
+    }
+
+    @Override
     public boolean sharesKeys() {
         return true;
     }

@@ -12,6 +12,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.testkit.DistributedKeyLockContract;
 import io.keylock.testkit.HostsCanVanish;
 import io.keylock.testkit.RunsOncePerPeriod;
+import io.keylock.testkit.ServesCalls;
 import io.keylock.testkit.SharesKeys;
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.RedisServer;
@@ -37,7 +38,7 @@ import org.springframework.transaction.PlatformTransactionManager;
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class RedisContract extends DistributedKeyLockContract
-        implements HostsCanVanish, RunsOncePerPeriod, SharesKeys {
+        implements HostsCanVanish, RunsOncePerPeriod, ServesCalls, SharesKeys {
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
     private static final Layout LAYOUT = new Layout("contract");
     private static final String LEFT_BEHIND = """
