@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AsyncHold implements Hold.Attachment {
     private static final long SETTLING_POLL_NANOS = 5_000_000;
+    private static final long LONGEST_LOOK_NANOS = 500_000_000;
 
     /** Even a call that may not wait is asked for once. Only a backend that hangs keeps that turn from starting so long. */
     private static final long FIRST_TURN_GRACE_NANOS = 1_000_000_000;
@@ -26,6 +27,7 @@ final class AsyncHold implements Hold.Attachment {
     final Grants.OfHold grant;
 
     private final Engine engine;
+    private final Token call;
     private final LockMode mode;
     private final Deadline deadline;
     private final Runnable resume;
@@ -43,8 +45,12 @@ final class AsyncHold implements Hold.Attachment {
     private boolean asked;
     private boolean taken;
 
+    /** How long until it looks again for a hold to overtake. It doubles, since many calls may look. */
+    private long lookNanos;
+
     AsyncHold(Engine engine, Token call, String key, KeyRequest request, Lock backend, Runnable resume) {
         this.engine = engine;
+        this.call = call;
         this.mode = request.spec().mode();
         this.deadline = request.deadline();
         this.backend = backend;
@@ -89,6 +95,10 @@ final class AsyncHold implements Hold.Attachment {
         long remaining = deadline.remainingNanos();
         if (placed && turn == null) {
             return SETTLING_POLL_NANOS;
+        }
+        if (wait != null && remaining > 0 && mayOvertake()) {
+            lookNanos = Math.min(Math.max(2 * lookNanos, SETTLING_POLL_NANOS), LONGEST_LOOK_NANOS);
+            return Math.min(remaining, lookNanos);
         }
         return remaining > 0 ? remaining : turn == null ? 1 : remaining + FIRST_TURN_GRACE_NANOS;
     }
@@ -196,8 +206,9 @@ final class AsyncHold implements Hold.Attachment {
             }
             current = engine.locks.new Wait(hold);
             wait = current;
+            lookNanos = 0;
         }
-        boolean got = current.poll();
+        boolean got = current.poll() || (lookNanos > 0 && mayOvertake() && current.overtakes());
         if (!got && !over && !current.closesACycle()) {
             return false;
         }
@@ -208,6 +219,11 @@ final class AsyncHold implements Hold.Attachment {
             throw refusal(cancelled, outcome);
         }
         return true;
+    }
+
+    /** The hold ahead may wait for a connection that this call, or one around it, keeps. */
+    private boolean mayOvertake() {
+        return call.hasAKey() && !engine.grants.areImplied();
     }
 
     private RuntimeException refusal(boolean cancelled, Outcome outcome) {

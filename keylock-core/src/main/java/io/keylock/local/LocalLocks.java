@@ -111,6 +111,11 @@ public final class LocalLocks {
             return waiter.granted || (queue.isFirst(waiter) && enter(waiter.hold, true));
         }
 
+        /** Takes the place of a hold that stands aside, if there is one. */
+        public boolean overtakes() {
+            return overtake(waiter.hold);
+        }
+
         /** The key may have been handed over since the last poll. */
         public Outcome end(boolean taken, Function<List<Edge>, RuntimeException> deadlock) {
             return outcome(leave(taken), deadlock);

@@ -101,7 +101,7 @@ public interface LockBackend extends AutoCloseable {
     /**
      * Whether it grants keys to {@linkplain LockRequest#call asynchronous calls}: false by default, and the manager then
      * refuses them. Such a wait comes as several requests, on the manager's own threads. Its grant is confirmed and released
-     * on any thread, so it must not be tied to the one that asked.
+     * on any thread, so it must not be tied to the one that asked. It may throw a setup exception, to say why it cannot.
      */
     default boolean servesCalls() {
         return false;

@@ -2,6 +2,7 @@ package io.keylock.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keylock.jdbc.pinning.CallPins;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.pinning.PoolPins;
 import io.keylock.jdbc.transaction.Pools;
@@ -46,6 +47,11 @@ public final class PinningDataSource extends DelegatingDataSource implements Aut
     /** For backends: whether {@link #pin()} would find a connection without borrowing one. */
     public boolean callerHasConnection() {
         return pins.callerHasConnection();
+    }
+
+    /** For backends: the connections of asynchronous calls, which no thread is lent. */
+    public CallPins callPins() {
+        return pins.calls();
     }
 
     /** Closes the pool, if it can be closed. */

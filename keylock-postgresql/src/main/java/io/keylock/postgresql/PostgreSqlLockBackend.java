@@ -80,6 +80,15 @@ public final class PostgreSqlLockBackend extends SessionLockBackend {
         }
 
         /**
+         * How many connections asynchronous calls may keep for their keys, one for each call: by default half the pool, or 5
+         * if it has no known size. Further calls wait. Each level of calls within calls may take one more.
+         */
+        public Builder callConnections(int callConnections) {
+            settings.callConnections(callConnections);
+            return this;
+        }
+
+        /**
          * About how long the key of a holder whose host has vanished stays taken: 50 seconds by default, and from 1 second
          * to 1 day, rounded down to seconds. A living holder keeps its key. Zero leaves the server's keep-alives alone.
          */

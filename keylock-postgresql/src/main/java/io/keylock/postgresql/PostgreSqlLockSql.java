@@ -60,6 +60,17 @@ final class PostgreSqlLockSql implements LockSql {
     }
 
     @Override
+    public void requireCalls() {
+        if (forOneTransaction) {
+            throw new KeyLockSetupException(
+                    "With keylock.postgresql.pooler=transaction a key lasts for one transaction of its thread, and an"
+                            + " asynchronous call has none.",
+                    "Give the backend a pool that reaches the server directly or through a session pooler, or lock a"
+                            + " blocking method.");
+        }
+    }
+
+    @Override
     public boolean sharesKeys() {
         return true;
     }

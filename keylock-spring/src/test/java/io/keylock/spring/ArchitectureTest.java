@@ -92,7 +92,7 @@ class ArchitectureTest {
             io.keylock.jdbc.dialect      | io.keylock.spi
             io.keylock.jdbc.fresh        |
             io.keylock.jdbc.transaction  | io.keylock io.keylock.spi io.keylock.jdbc.dialect
-            io.keylock.jdbc.pinning      | io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.transaction
+            io.keylock.jdbc.pinning      | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.transaction
             io.keylock.jdbc              | io.keylock io.keylock.spi io.keylock.jdbc.fresh io.keylock.jdbc.pinning io.keylock.jdbc.transaction
             io.keylock.jdbc.session      | io.keylock io.keylock.jdbc.dialect io.keylock.spi io.keylock.jdbc io.keylock.jdbc.pinning io.keylock.jdbc.transaction
             io.keylock.jdbc.bulk         | io.keylock.spi io.keylock.jdbc io.keylock.jdbc.dialect io.keylock.jdbc.transaction

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stay of a connection outside its pool. It has any number of pins, all of one thread, and at most one borrower. It
+ * One stay of a connection outside its pool. It has any number of pins, all of one thread or call, and at most one borrower. It
  * ends when it has neither.
  *
  * <p>A borrower may close its handle on another thread, so the monitor guards the counts. It is never held during a

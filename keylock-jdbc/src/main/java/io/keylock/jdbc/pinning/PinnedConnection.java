@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** For backends: a connection that stays out of its pool until this is closed, by the thread that pinned it. */
+/** For backends: a connection that stays out of its pool until this is closed, by the thread or the call that pinned it. */
 public final class PinnedConnection implements AutoCloseable {
     private final LongSupplier queueMark;
     private final Runnable beforeUnpin;

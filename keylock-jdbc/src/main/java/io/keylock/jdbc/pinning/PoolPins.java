@@ -29,10 +29,17 @@ public final class PoolPins {
     private final AtomicLong borrowsEnded = new AtomicLong();
 
     private final Supplier<DataSource> pool;
+    private final CallPins calls;
 
     /** Creates them for a plain pool. */
     public PoolPins(Supplier<DataSource> pool) {
         this.pool = pool;
+        this.calls = new CallPins(this, pool);
+    }
+
+    /** Those that belong to no thread. */
+    public CallPins calls() {
+        return calls;
     }
 
     /** A handle on a pinned connection of this thread that has no borrower, or else on a new one. */
@@ -43,14 +50,10 @@ public final class PoolPins {
 
     /** Pins the thread's own connection, or else a new one. */
     public PinnedConnection pin() throws SQLException {
-        BorrowedConnection borrowed = ownConnection();
-        if (borrowed == null) {
-            borrowed = borrow();
-        }
-        if (borrowed.pin()) {
-            if (borrowed.watchOnce()) {
-                PoolHooks.abortIfReclaimed(borrowed.connection, borrowed::mayHaveLocks);
-            }
+        BorrowedConnection found = ownConnection();
+        BorrowedConnection borrowed = found != null ? found : borrow();
+        PinnedConnection pin = pin(borrowed, () -> forgetIfLastPin(borrowed));
+        if (borrowed.isLastPin()) {
             List<BorrowedConnection> own = pinned.get();
             if (own == null) {
                 own = new ArrayList<>(1);
@@ -58,8 +61,14 @@ public final class PoolPins {
             }
             own.add(borrowed);
         }
-        BorrowedConnection pinnedOne = borrowed;
-        return new PinnedConnection(pinnedOne, this::queueMark, () -> forgetIfLastPin(pinnedOne), this::pinApart);
+        return pin;
+    }
+
+    PinnedConnection pin(BorrowedConnection borrowed, Runnable beforeUnpin) throws SQLException {
+        if (borrowed.pin() && borrowed.watchOnce()) {
+            PoolHooks.abortIfReclaimed(borrowed.connection, borrowed::mayHaveLocks);
+        }
+        return new PinnedConnection(borrowed, this::queueMark, beforeUnpin, this::pinApart);
     }
 
     private PinnedConnection pinApart() throws SQLException {
@@ -87,7 +96,7 @@ public final class PoolPins {
         }
     }
 
-    private BorrowedConnection borrow() throws SQLException {
+    BorrowedConnection borrow() throws SQLException {
         BorrowedConnection borrowed;
         borrowsBegun.incrementAndGet();
         try {

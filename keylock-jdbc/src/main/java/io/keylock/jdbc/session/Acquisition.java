@@ -2,7 +2,6 @@ package io.keylock.jdbc.session;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.spi.Grant;
 import io.keylock.spi.LockRequest;
@@ -26,7 +25,7 @@ final class Acquisition {
     private static final int SHORT_TURNS_AFTER_STALL = 20;
 
     private final LockRequest request;
-    private final PinningDataSource dataSource;
+    private final Connections connections;
     private final WaitingRoom room;
     private final Locks locks;
 
@@ -43,9 +42,9 @@ final class Acquisition {
     private long poolMark;
     private long poolMarkSince;
 
-    Acquisition(LockRequest request, PinningDataSource dataSource, WaitingRoom room, Locks locks) {
+    Acquisition(LockRequest request, Connections connections, WaitingRoom room, Locks locks) {
         this.request = request;
-        this.dataSource = dataSource;
+        this.connections = connections;
         this.room = room;
         this.locks = locks;
     }
@@ -55,7 +54,7 @@ final class Acquisition {
         boolean inLine = false;
         try {
             for (int tries = 0; tries == 0 || request.mayWait(); tries++) {
-                boolean ownConnection = dataSource.callerHasConnection();
+                boolean ownConnection = connections.hasOne(request);
                 if (tries > 0 && !ownConnection) {
                     inLine = true;
                     if (!room.isNext()) {
@@ -66,8 +65,8 @@ final class Acquisition {
                     }
                 }
                 if (ownConnection) {
-                    pin = dataSource.pin();
-                } else if (!request.standAsideFor(() -> pin = dataSource.pin())) {
+                    pin = connections.pin(request);
+                } else if (!request.standAsideFor(() -> pin = connections.pin(request)) || pin == null) {
                     break;
                 }
                 Grant grant = inLine
@@ -118,7 +117,9 @@ final class Acquisition {
     /** Others wait for the pool and it serves nobody, so the seat may be the connection that they need. */
     private boolean poolIsStalled() {
         long mark = requireNonNull(pin).poolQueueMark();
-        if (mark < 0 || mark != poolMark) {
+        if (connections.isWantedFrom(request)) {
+            shortTurns = SHORT_TURNS_AFTER_STALL;
+        } else if (mark < 0 || mark != poolMark) {
             poolMark = mark;
             poolMarkSince = System.nanoTime();
         } else if (System.nanoTime() - poolMarkSince >= POOL_STALL_NANOS) {

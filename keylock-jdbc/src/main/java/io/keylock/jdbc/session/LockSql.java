@@ -29,6 +29,9 @@ public interface LockSql {
     /** Stops the driver from reconnecting silently. The result is true while the session is known to have its locks. */
     BooleanSupplier watchSession(PinnedConnection pin) throws SQLException;
 
+    /** Throws a setup exception if a lock cannot be kept on a connection that runs no transaction. */
+    default void requireCalls() {}
+
     /** As {@link io.keylock.spi.LockBackend#sharesKeys}. */
     default boolean sharesKeys() {
         return false;

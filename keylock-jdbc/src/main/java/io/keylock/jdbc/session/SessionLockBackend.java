@@ -25,6 +25,7 @@ public abstract class SessionLockBackend implements LockBackend {
     private final LockSql sql;
     private final PinningDataSource dataSource;
     private final @Nullable String namespace;
+    private final Connections connections;
     private final WaitingRoom room;
     private final SessionLocks together;
     private final Duration lease;
@@ -39,6 +40,8 @@ public abstract class SessionLockBackend implements LockBackend {
         this.namespace = settings.namespace;
         this.together = new SessionLocks(dataSource, sql);
         this.lease = settings.lease;
+        this.connections =
+                new Connections(dataSource, settings.callConnections, "keylock." + sql.name() + ".call-connections");
         this.room = new WaitingRoom(settings.waitingConnections);
         this.intervals = new IntervalTable(dataSource, sql, this::namespaceOf);
     }
@@ -69,7 +72,7 @@ public abstract class SessionLockBackend implements LockBackend {
 
     @Override
     public @Nullable Grant acquire(LockRequest request) throws Exception {
-        return new Acquisition(request, dataSource, room, pin -> lockOn(pin, request)).run();
+        return new Acquisition(request, connections, room, pin -> lockOn(pin, request)).run();
     }
 
     @Override
@@ -115,6 +118,13 @@ public abstract class SessionLockBackend implements LockBackend {
     /** For KeyLock's Boot configuration: sets what {@link #intervals()} tries if its table is missing. */
     public void whenIntervalTableIsMissing(MissingTable remedy) {
         missingTable = remedy;
+    }
+
+    @Override
+    public boolean servesCalls() {
+        sql.requireCalls();
+        connections.requireRoomForACall();
+        return true;
     }
 
     @Override
@@ -187,6 +197,7 @@ public abstract class SessionLockBackend implements LockBackend {
         private final PinningDataSource dataSource;
         private @Nullable String namespace;
         private int waitingConnections = 1;
+        private int callConnections;
         private Duration lease = Liveness.DEFAULT_LEASE;
 
         /** Starts with a {@link PinningDataSource}, or a wrapper of one. */
@@ -210,6 +221,14 @@ public abstract class SessionLockBackend implements LockBackend {
                         "waitingConnections must not be negative, but got " + waitingConnections);
             }
             this.waitingConnections = waitingConnections;
+        }
+
+        /** How many connections asynchronous calls may keep, in place of half the pool. */
+        public void callConnections(int callConnections) {
+            if (callConnections < 1) {
+                throw new IllegalArgumentException("callConnections must be 1 or more, but got " + callConnections);
+            }
+            this.callConnections = callConnections;
         }
 
         /** How long a vanished holder's key stays taken, rounded down to seconds. Zero leaves that to the server. */

@@ -93,6 +93,17 @@ public final class Pools {
         return (url != null ? url : get(pool, "getUrl")) instanceof String text ? text : null;
     }
 
+    /** The most connections that a plain pool lends at once, or zero if it has no limit or does not tell. */
+    public static int sizeOf(DataSource dataSource) {
+        Object pool = innermost(dataSource);
+        for (String getter : new String[] {"getMaximumPoolSize", "getMaxTotal", "getMaxActive"}) {
+            if (get(pool, getter) instanceof Integer size) {
+                return Math.max(0, size);
+            }
+        }
+        return 0;
+    }
+
     private static Object innermost(Object dataSource) {
         Object target;
         if (isProxy(dataSource)) {

@@ -19,6 +19,7 @@ final class MySqlSetup extends SqlSetup {
         MySqlLockBackend.Builder builder = MySqlLockBackend.builder(dataSource())
                 .waitingConnections(properties.waitingConnections())
                 .lease(properties.lease());
+        Optional.ofNullable(properties.callConnections()).ifPresent(builder::callConnections);
         Optional.ofNullable(properties.namespace()).ifPresent(builder::namespace);
         backend = builder.build();
     }

@@ -20,6 +20,7 @@ final class PostgreSqlSetup extends SqlSetup {
                 .waitingConnections(properties.waitingConnections())
                 .lease(properties.lease())
                 .pooler(PostgreSqlLockBackend.Pooler.valueOf(properties.pooler().name()));
+        Optional.ofNullable(properties.callConnections()).ifPresent(builder::callConnections);
         Optional.ofNullable(properties.namespace()).ifPresent(builder::namespace);
         backend = builder.build();
     }

@@ -56,16 +56,18 @@ public record KeyLockProperties(
      *
      * @param namespace Instances exclude each other only within one namespace. By default it is the pool's schema.
      * @param waitingConnections How many connections the threads that wait for other instances' keys may occupy.
+     * @param callConnections How many connections asynchronous calls may keep for their keys. By default half the pool.
      * @param lease How long the key of a vanished or paused holder stays taken. A living holder keeps it. 0 leaves that to wait_timeout.
      * @param dataSource Name of the DataSource bean whose connections hold the locks. By default the only or primary one.
      */
     public record MySql(
             @Nullable String namespace,
             @DefaultValue("1") int waitingConnections,
+@Nullable Integer callConnections,
             @DefaultValue("50s") Duration lease,
             @Nullable String dataSource) {
         public MySql {
-            requireSessionSettings("keylock.mysql.", namespace, waitingConnections, lease);
+            requireSessionSettings("keylock.mysql.", namespace, waitingConnections, callConnections, lease);
         }
     }
 
@@ -74,6 +76,7 @@ public record KeyLockProperties(
      *
      * @param namespace Instances exclude each other only within one database and one namespace.
      * @param waitingConnections How many connections the threads that wait for other instances' keys may occupy.
+     * @param callConnections How many connections asynchronous calls may keep for their keys. By default half the pool.
      * @param lease How long the key of a vanished holder stays taken. A living holder keeps it. 0 leaves that to the server's settings.
      * @param pooler The mode of a pooler, such as PgBouncer, between the application and the server. One that is not declared is refused.
      * @param dataSource Name of the DataSource bean whose connections hold the locks. By default the only or primary one.
@@ -81,11 +84,12 @@ public record KeyLockProperties(
     public record PostgreSql(
             @Nullable String namespace,
             @DefaultValue("1") int waitingConnections,
+@Nullable Integer callConnections,
             @DefaultValue("50s") Duration lease,
             @DefaultValue("none") Pooler pooler,
             @Nullable String dataSource) {
         public PostgreSql {
-            requireSessionSettings("keylock.postgresql.", namespace, waitingConnections, lease);
+            requireSessionSettings("keylock.postgresql.", namespace, waitingConnections, callConnections, lease);
         }
     }
 
@@ -140,7 +144,7 @@ public record KeyLockProperties(
     }
 
     private static void requireSessionSettings(
-            String prefix, @Nullable String namespace, int waitingConnections, Duration lease) {
+            String prefix, @Nullable String namespace, int waitingConnections, @Nullable Integer callConnections, Duration lease) {
         if (namespace != null && namespace.isBlank()) {
             throw new InvalidConfigurationPropertyValueException(
                     prefix + "namespace", namespace, "It is blank. Remove it to use the default.");
@@ -148,6 +152,10 @@ public record KeyLockProperties(
         if (!lease.isZero() && (lease.toSeconds() < 1 || lease.compareTo(Duration.ofDays(1)) > 0)) {
             throw new InvalidConfigurationPropertyValueException(
                     prefix + "lease", lease, "Give a time from 1s to 1d, with its unit, or 0 for none.");
+        }
+        if (callConnections != null && callConnections < 1) {
+            throw new InvalidConfigurationPropertyValueException(
+                    prefix + "call-connections", callConnections, "Give a number of 1 or more, or leave it out for half the pool.");
         }
         if (waitingConnections < 0) {
             throw new InvalidConfigurationPropertyValueException(

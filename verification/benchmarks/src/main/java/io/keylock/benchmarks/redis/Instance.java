@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.redis;
 
+import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -21,6 +22,11 @@ interface Instance extends AutoCloseable {
     /** As {@link #run}, with one of the key's {@link Workload#PERMITS_OF_A_KEY} permits. */
     default void runWithPermit(String key, Runnable body) throws Exception {
         throw new UnsupportedOperationException("This subject has no permits");
+    }
+
+    /** As {@link #run}, with a lock that belongs to no thread. */
+    default CompletableFuture<?> runAsync(String key, Runnable body) {
+        throw new UnsupportedOperationException("This subject has no asynchronous lock");
     }
 
     /** Takes the key if it is free. The same thread runs the result to give it back, which throws if it was lost. */

@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.redis;
 
+import java.util.concurrent.CompletableFuture;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
@@ -37,6 +38,11 @@ final class KeyLockInstance implements Instance {
     @Override
     public void runWithPermit(String key, Runnable body) {
         run(LockSpec.of(key).permits(Workload.PERMITS_OF_A_KEY), body);
+    }
+
+    @Override
+    public CompletableFuture<?> runAsync(String key, Runnable body) {
+        return locks.callAsync(LockSpec.of(key), lock -> CompletableFuture.runAsync(body, Runnable::run));
     }
 
     private void run(LockSpec spec, Runnable body) {

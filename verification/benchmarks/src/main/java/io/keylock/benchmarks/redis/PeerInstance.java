@@ -1,5 +1,10 @@
 package io.keylock.benchmarks.redis;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.redisson.api.RLockReactive;
+import org.redisson.api.RedissonReactiveClient;
+import reactor.core.publisher.Mono;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -33,6 +38,26 @@ class PeerInstance implements Instance {
     /** One of Redisson's locks, which the client's watchdog renews. */
     static Instance redisson(RedissonClient client, BiFunction<RedissonClient, String, Lock> kind) {
         return new PeerInstance(key -> kind.apply(client, key), client::shutdown);
+    }
+
+    /** Redisson's reactive lock, with an owner's id for each call, since a thread's would let two calls in. */
+    static Instance reactive(RedissonClient client) {
+        RedissonReactiveClient reactive = client.reactive();
+        AtomicLong owners = new AtomicLong();
+        return new PeerInstance(client::getLock, client::shutdown) {
+            @Override
+            public CompletableFuture<?> runAsync(String key, Runnable body) {
+                RLockReactive lock = reactive.getLock(key);
+                long owner = owners.incrementAndGet();
+                return Mono.usingWhen(
+                                lock.tryLock(WAIT.toMillis(), -1, TimeUnit.MILLISECONDS, owner)
+                                        .filter(taken -> taken)
+                                        .switchIfEmpty(Mono.error(() -> new TimeoutException(key + " stayed busy"))),
+                                taken -> Mono.fromRunnable(body),
+                                taken -> lock.unlock(owner))
+                        .toFuture();
+            }
+        };
     }
 
     /** Redisson's read-write lock. Its write lock is the exclusive one. */

@@ -49,7 +49,7 @@ public final class RedisSuite implements Suite {
                 .toList();
         List<Subject> all = Stream.concat(
                         chosen.stream()
-                                .filter(workload -> !workload.shares())
+                                .filter(workload -> !workload.standsApart())
                                 .flatMap(workload -> subjects(plan, workload.label(), workload.subjects()).stream()),
                         subjects(plan, HELD, Subject.EXCLUSIVE).stream())
                 .distinct()
@@ -132,7 +132,7 @@ public final class RedisSuite implements Suite {
         void measure(Workload workload, String servers) throws Exception {
             String name = workload.label();
             List<Subject> subjects = subjects(plan, name, workload.subjects());
-            if (workload.shares()) {
+            if (workload.standsApart()) {
                 warmUp(workload, subjects, Duration.ofSeconds(6));
             }
             System.err.println("Measuring " + name);
@@ -197,6 +197,8 @@ public final class RedisSuite implements Suite {
                     double lower = value(name, RREADWRITELOCK, WAIT_P99) / value(name, KEYLOCK, WAIT_P99);
                     report.judge(name, "writers' wait p99, rreadwritelock / keylock", lower, atLeast(1));
                 }
+                case ASYNC_DISTINCT_KEYS -> compare(name, Subject.RLOCKREACTIVE, 1);
+                case ASYNC_ONE_KEY -> compare(name, Subject.RLOCKREACTIVE, 2);
                 case PERMITS -> compare(name, RPERMITEXPIRABLESEMAPHORE, 1);
                 case HOT_TRANSACTION_1, HOT_TRANSACTION_2 -> {}
             }

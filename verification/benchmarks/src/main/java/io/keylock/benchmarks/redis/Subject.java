@@ -12,6 +12,7 @@ import org.redisson.config.Config;
 enum Subject {
     KEYLOCK,
     RLOCK,
+    RLOCKREACTIVE,
     RFAIRLOCK,
     REDIS_LOCK_REGISTRY,
     RREADWRITELOCK,
@@ -29,6 +30,7 @@ enum Subject {
         return switch (this) {
             case KEYLOCK -> new KeyLockInstance(redisson(address, null), lease);
             case RLOCK -> PeerInstance.redisson(redisson(address, lease), RedissonClient::getLock);
+            case RLOCKREACTIVE -> PeerInstance.reactive(redisson(address, lease));
             case RFAIRLOCK -> PeerInstance.redisson(redisson(address, lease), RedissonClient::getFairLock);
             case REDIS_LOCK_REGISTRY -> PeerInstance.registry(address, lease);
             case RREADWRITELOCK -> PeerInstance.readWriteLock(redisson(address, lease));

@@ -14,7 +14,9 @@ enum Workload {
     HOT_TRANSACTION_1(32, true, 1, Body.TRANSACTION),
     HOT_TRANSACTION_2(32, true, 2, Body.TRANSACTION),
     READERS(32, true, 2, Body.ROUND_TRIP),
-    PERMITS(32, true, 2, Body.ROUND_TRIP);
+    PERMITS(32, true, 2, Body.ROUND_TRIP),
+ASYNC_DISTINCT_KEYS(32, false, 1, Body.EMPTY),
+ASYNC_ONE_KEY(32, true, 1, Body.EMPTY);
 
     static final int PERMITS_OF_A_KEY = 8;
     static final int READS_IN_A_HUNDRED = 95;
@@ -46,13 +48,18 @@ enum Workload {
         return switch (this) {
             case READERS -> List.of(Subject.KEYLOCK, Subject.RREADWRITELOCK);
             case PERMITS -> List.of(Subject.KEYLOCK, Subject.RPERMITEXPIRABLESEMAPHORE);
+            case ASYNC_DISTINCT_KEYS, ASYNC_ONE_KEY -> List.of(Subject.KEYLOCK, Subject.RLOCKREACTIVE);
             default -> Subject.EXCLUSIVE;
         };
     }
 
-    /** Whether bodies of one key may overlap. */
-    boolean shares() {
-        return this == READERS || this == PERMITS;
+    /** Whether it takes other paths and peers than a thread's exclusive lock, and so has a warm-up of its own. */
+    boolean standsApart() {
+        return !subjects().equals(Subject.EXCLUSIVE);
+    }
+
+    boolean isAsync() {
+        return this == ASYNC_DISTINCT_KEYS || this == ASYNC_ONE_KEY;
     }
 
     String description() {
@@ -66,6 +73,7 @@ enum Workload {
                         " Of the calls, " + READS_IN_A_HUNDRED
                                 + "% read and the others write. The waits are the writers'.";
                     case PERMITS -> " It has " + PERMITS_OF_A_KEY + " permits.";
+                    case ASYNC_DISTINCT_KEYS, ASYNC_ONE_KEY -> " Each starts an asynchronous call, and awaits its end.";
                     default -> "";
                 }
                 + switch (body) {
