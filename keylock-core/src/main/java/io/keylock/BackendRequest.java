@@ -21,6 +21,9 @@ record BackendRequest(
         BooleanSupplier goesOn)
         implements LockRequest {
 
+    /** Nobody wakes a call's turn when another call needs its thread, so it looks this often. */
+    private static final long LONGEST_PAUSE_IN_A_TURN_NANOS = 100_000_000;
+
     /** The hold's place in the table. */
     interface Place {
         void heldBy(String holder);
@@ -64,7 +67,8 @@ record BackendRequest(
     @Override
     public void pause(Duration longest) {
         if (mayWait()) {
-            LockSupport.parkNanos(this, Math.min(Deadline.nanosOf(longest), deadline.remainingNanos()));
+            long nanos = Math.min(Deadline.nanosOf(longest), deadline.remainingNanos());
+            LockSupport.parkNanos(this, call() == null ? nanos : Math.min(nanos, LONGEST_PAUSE_IN_A_TURN_NANOS));
         }
     }
 

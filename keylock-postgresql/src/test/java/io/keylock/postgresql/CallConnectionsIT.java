@@ -19,6 +19,7 @@ import io.keylock.testkit.server.PostgreSqlServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -71,6 +72,31 @@ class CallConnectionsIT {
         assertThat(call(LockSpec.of("c").within(outer)).join()).isEqualTo(1);
         work.complete(0);
         assertThat(outside.join()).isEqualTo(1);
+    }
+
+    @Test
+    void thoseWhoWaitForAConnectionLeaveAnInnerCallItsTurn() {
+        KeyLock outer = hold(LockSpec.of("a"));
+        hold(LockSpec.of("b"));
+        List<CompletableFuture<Integer>> outside = IntStream.range(0, 8)
+                .mapToObj(i -> call(LockSpec.of("outside:" + i).waitAtMost(Duration.ofSeconds(20))))
+                .toList();
+        CompletableFuture<Integer> inner;
+        try (KeyLockManager rival = new DistributedKeyLockManager(
+                PostgreSqlLockBackend.builder(dataSource).build())) {
+            inner = rival.call(LockSpec.of("c"), () -> {
+                        await().during(Duration.ofMillis(400))
+                                .until(() -> outside.stream().noneMatch(CompletableFuture::isDone));
+                        CompletableFuture<Integer> waiting =
+                                call(LockSpec.of("c").within(outer).waitAtMost(Duration.ofSeconds(5)));
+                        await().during(Duration.ofMillis(200)).until(() -> !waiting.isDone());
+                        return List.of(waiting);
+                    })
+                    .get(0);
+        }
+        assertThat(inner.join()).isEqualTo(1);
+        work.complete(0);
+        outside.forEach(each -> assertThat(each.join()).isEqualTo(1));
     }
 
     @Test

@@ -1,8 +1,8 @@
 package io.keylock.benchmarks.redis;
 
-import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.springframework.transaction.PlatformTransactionManager;
 

@@ -1,6 +1,5 @@
 package io.keylock.benchmarks.redis;
 
-import java.util.concurrent.CompletableFuture;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
@@ -9,6 +8,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.redis.RedisLockBackend;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;

@@ -15,8 +15,8 @@ enum Workload {
     HOT_TRANSACTION_2(32, true, 2, Body.TRANSACTION),
     READERS(32, true, 2, Body.ROUND_TRIP),
     PERMITS(32, true, 2, Body.ROUND_TRIP),
-ASYNC_DISTINCT_KEYS(32, false, 1, Body.EMPTY),
-ASYNC_ONE_KEY(32, true, 1, Body.EMPTY);
+    ASYNC_DISTINCT_KEYS(32, false, 1, Body.EMPTY),
+    ASYNC_ONE_KEY(32, true, 1, Body.EMPTY);
 
     static final int PERMITS_OF_A_KEY = 8;
     static final int READS_IN_A_HUNDRED = 95;

@@ -95,7 +95,7 @@ final class Workloads implements AutoCloseable {
             if (reads) {
                 used.get(instance).read(key.name, body);
             } else if (workload.isAsync()) {
- used.get(instance).runAsync(key.name, body).join();
+                used.get(instance).runAsync(key.name, body).join();
             } else if (workload == Workload.PERMITS) {
                 used.get(instance).runWithPermit(key.name, body);
             } else {
