@@ -20,6 +20,7 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
  */
 public final class PinningDataSource extends DelegatingDataSource implements AutoCloseable {
     private final PoolPins pins = new PoolPins(this::obtainTargetDataSource);
+    private final CallPins callPins = new CallPins(pins, this::obtainTargetDataSource);
 
     /**
      * Wraps a pool.
@@ -51,7 +52,7 @@ public final class PinningDataSource extends DelegatingDataSource implements Aut
 
     /** For backends: the connections of asynchronous calls, which no thread is lent. */
     public CallPins callPins() {
-        return pins.calls();
+        return callPins;
     }
 
     /** Closes the pool, if it can be closed. */

@@ -33,7 +33,8 @@ public final class CallPins {
     @GuardedBy("this")
     private int used;
 
-    CallPins(PoolPins pins, Supplier<DataSource> pool) {
+    /** Creates them for the pool that those pins borrow from. */
+    public CallPins(PoolPins pins, Supplier<DataSource> pool) {
         this.pins = pins;
         this.pool = pool;
     }

@@ -29,17 +29,10 @@ public final class PoolPins {
     private final AtomicLong borrowsEnded = new AtomicLong();
 
     private final Supplier<DataSource> pool;
-    private final CallPins calls;
 
     /** Creates them for a plain pool. */
     public PoolPins(Supplier<DataSource> pool) {
         this.pool = pool;
-        this.calls = new CallPins(this, pool);
-    }
-
-    /** Those that belong to no thread. */
-    public CallPins calls() {
-        return calls;
     }
 
     /** A handle on a pinned connection of this thread that has no borrower, or else on a new one. */
