@@ -2,6 +2,7 @@ package io.keylock.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keylock.jdbc.pinning.CallPins;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.pinning.PoolPins;
 import io.keylock.jdbc.transaction.Pools;
@@ -19,6 +20,7 @@ import org.springframework.jdbc.datasource.DelegatingDataSource;
  */
 public final class PinningDataSource extends DelegatingDataSource implements AutoCloseable {
     private final PoolPins pins = new PoolPins(this::obtainTargetDataSource);
+    private final CallPins callPins = new CallPins(pins, this::obtainTargetDataSource);
 
     /**
      * Wraps a pool.
@@ -46,6 +48,11 @@ public final class PinningDataSource extends DelegatingDataSource implements Aut
     /** For backends: whether {@link #pin()} would find a connection without borrowing one. */
     public boolean callerHasConnection() {
         return pins.callerHasConnection();
+    }
+
+    /** For backends: the connections of asynchronous calls, which no thread is lent. */
+    public CallPins callPins() {
+        return callPins;
     }
 
     /** Closes the pool, if it can be closed. */

@@ -43,14 +43,10 @@ public final class PoolPins {
 
     /** Pins the thread's own connection, or else a new one. */
     public PinnedConnection pin() throws SQLException {
-        BorrowedConnection borrowed = ownConnection();
-        if (borrowed == null) {
-            borrowed = borrow();
-        }
-        if (borrowed.pin()) {
-            if (borrowed.watchOnce()) {
-                PoolHooks.abortIfReclaimed(borrowed.connection, borrowed::mayHaveLocks);
-            }
+        BorrowedConnection found = ownConnection();
+        BorrowedConnection borrowed = found != null ? found : borrow();
+        PinnedConnection pin = pin(borrowed, () -> forgetIfLastPin(borrowed));
+        if (borrowed.isLastPin()) {
             List<BorrowedConnection> own = pinned.get();
             if (own == null) {
                 own = new ArrayList<>(1);
@@ -58,8 +54,14 @@ public final class PoolPins {
             }
             own.add(borrowed);
         }
-        BorrowedConnection pinnedOne = borrowed;
-        return new PinnedConnection(pinnedOne, this::queueMark, () -> forgetIfLastPin(pinnedOne), this::pinApart);
+        return pin;
+    }
+
+    PinnedConnection pin(BorrowedConnection borrowed, Runnable beforeUnpin) throws SQLException {
+        if (borrowed.pin() && borrowed.watchOnce()) {
+            PoolHooks.abortIfReclaimed(borrowed.connection, borrowed::mayHaveLocks);
+        }
+        return new PinnedConnection(borrowed, this::queueMark, beforeUnpin, this::pinApart);
     }
 
     private PinnedConnection pinApart() throws SQLException {
@@ -87,7 +89,7 @@ public final class PoolPins {
         }
     }
 
-    private BorrowedConnection borrow() throws SQLException {
+    BorrowedConnection borrow() throws SQLException {
         BorrowedConnection borrowed;
         borrowsBegun.incrementAndGet();
         try {

@@ -8,6 +8,7 @@ import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.redis.RedisLockBackend;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
@@ -37,6 +38,11 @@ final class KeyLockInstance implements Instance {
     @Override
     public void runWithPermit(String key, Runnable body) {
         run(LockSpec.of(key).permits(Workload.PERMITS_OF_A_KEY), body);
+    }
+
+    @Override
+    public CompletableFuture<?> runAsync(String key, Runnable body) {
+        return locks.callAsync(LockSpec.of(key), lock -> CompletableFuture.runAsync(body, Runnable::run));
     }
 
     private void run(LockSpec spec, Runnable body) {

@@ -4,21 +4,26 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.redisson.api.RLockReactive;
 import org.redisson.api.RPermitExpirableSemaphore;
 import org.redisson.api.RedissonClient;
+import org.redisson.api.RedissonReactiveClient;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import reactor.core.publisher.Mono;
 
 /** A {@link Lock} for each key, and plain Spring transactions. */
 class PeerInstance implements Instance {
@@ -33,6 +38,26 @@ class PeerInstance implements Instance {
     /** One of Redisson's locks, which the client's watchdog renews. */
     static Instance redisson(RedissonClient client, BiFunction<RedissonClient, String, Lock> kind) {
         return new PeerInstance(key -> kind.apply(client, key), client::shutdown);
+    }
+
+    /** Redisson's reactive lock, with an owner's id for each call, since a thread's would let two calls in. */
+    static Instance reactive(RedissonClient client) {
+        RedissonReactiveClient reactive = client.reactive();
+        AtomicLong owners = new AtomicLong();
+        return new PeerInstance(client::getLock, client::shutdown) {
+            @Override
+            public CompletableFuture<?> runAsync(String key, Runnable body) {
+                RLockReactive lock = reactive.getLock(key);
+                long owner = owners.incrementAndGet();
+                return Mono.usingWhen(
+                                lock.tryLock(WAIT.toMillis(), -1, TimeUnit.MILLISECONDS, owner)
+                                        .filter(taken -> taken)
+                                        .switchIfEmpty(Mono.error(() -> new TimeoutException(key + " stayed busy"))),
+                                taken -> Mono.fromRunnable(body),
+                                taken -> lock.unlock(owner))
+                        .toFuture();
+            }
+        };
     }
 
     /** Redisson's read-write lock. Its write lock is the exclusive one. */
