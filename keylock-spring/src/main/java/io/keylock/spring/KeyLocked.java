@@ -20,6 +20,10 @@ import java.lang.annotation.Target;
  * {@code @Retryable}. It is taken by the bean's proxy, so <b>a call through {@code this} stops the start</b>, unless
  * {@link KeyLockedAspect} is woven in or the caller holds the same key.
  *
+ * <p>A method that returns a {@code CompletionStage}, {@code Mono} or {@code Flux} holds its keys until that work, and its
+ * reactive transaction, have ended. No thread waits for it, and a publisher locks for each subscription. It cannot have
+ * {@link #oncePer} or retry.
+ *
  * <p>The body runs once, unless the method asks for retry with {@link #maxAttempts}, {@link #retryFor} or
  * {@link #repeatable}.
  *

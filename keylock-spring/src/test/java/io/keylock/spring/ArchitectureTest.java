@@ -47,6 +47,7 @@ class ArchitectureTest {
             "io.keylock.jdbc.fresh",
             "io.keylock.spring.weaving",
             "io.keylock.spring.expression",
+            "io.keylock.spring.reactive",
             "io.keylock.spring.method",
             "io.keylock.spring.selfcall",
             "io.keylock.spring.idempotent",
@@ -103,7 +104,8 @@ class ArchitectureTest {
             io.keylock.spring.weaving |
             io.keylock.spring.expression | io.keylock
             io.keylock.spring | io.keylock io.keylock.spring.weaving
-            io.keylock.spring.method | io.keylock io.keylock.spi io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
+            io.keylock.spring.reactive | io.keylock io.keylock.spring.weaving
+            io.keylock.spring.method | io.keylock io.keylock.spring.reactive io.keylock.spi io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
             io.keylock.spring.selfcall | io.keylock io.keylock.spi io.keylock.spring io.keylock.spring.method
             io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.idempotent
             io.keylock.spring.idempotent | io.keylock io.keylock.jdbc io.keylock.jdbc.idempotent io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.expression
@@ -155,7 +157,7 @@ class ArchitectureTest {
             org.springframework.boot.actuate..               ; spring.boot.(EndpointConfiguration|KeyLocksEndpoint.*)
             org.springframework.boot.jdbc..                  ; spring.boot.jdbc.(PoolMetadata|PoolBypass)
             jakarta.servlet..                                ; spring.web.ServletAnswers.*|spring.idempotent.(ValueDigest|Fingerprints)[$]Servlet.*
-            reactor..                                        ; spring.web.ReactiveAnswers
+            reactor..                                        ; spring.web.ReactiveAnswers|spring.reactive.*
             com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
             tools.jackson..                                  ; spring.idempotent.Jackson3.*
             org.springframework.security..                   ; spring.idempotent.Fingerprints[$]Security

@@ -29,7 +29,7 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
                     @Override
                     public boolean matches(Method method, Class<?> targetClass) {
                         LockedMethod locked = methods.find(method, targetClass);
-                        return locked != null && locked.results().dependsOnValue();
+                        return locked != null && locked.watchesResult();
                     }
                 },
                 (MethodInterceptor) this::checkResult);
@@ -44,10 +44,10 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
                     idempotent.complete(proxy);
                 }
             }
-            // Innermost, so that a refused result rolls the method's transaction back.
+            // Innermost, so that a refused result rolls the method's transaction back, and a publisher sees that transaction.
             if (proxy.indexOf(resultCheck) < 0
                     && methods.behind(bean).stream()
-                            .anyMatch(locked -> locked.results().dependsOnValue())) {
+                            .anyMatch(locked -> locked.watchesResult())) {
                 proxy.addAdvisor(resultCheck);
             }
         }
@@ -87,6 +87,6 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
         Object result = invocation.proceed();
         Object target = invocation.getThis();
         LockedMethod locked = target == null ? null : methods.find(invocation.getMethod(), target.getClass());
-        return locked == null ? result : locked.results().requireFinished(result);
+        return locked == null ? result : locked.insideTransaction(result);
     }
 }

@@ -25,7 +25,7 @@ class KeyLocksEndpoint {
 
     record Manager(String backend, int held, List<Key> keys) {}
 
-    record Key(String key, String mode, String holder, long holderId, long ageMillis, int waiters) {}
+    record Key(String key, String mode, String holder, long holderId, boolean async, long ageMillis, int waiters) {}
 
     @ReadOperation
     public Managers keyLocks() {
@@ -48,6 +48,7 @@ class KeyLocksEndpoint {
                 held.mode().toString(),
                 holder.getName(),
                 holder.getId(),
+held.isAsync(),
                 held.age().toMillis(),
                 held.waiters());
     }

@@ -9,6 +9,7 @@ import io.keylock.spi.LockMode;
 import io.keylock.spring.KeyLocked;
 import io.keylock.spring.OnBusy;
 import io.keylock.spring.expression.KeyExpressions;
+import io.keylock.spring.reactive.LockedPublishers;
 import io.keylock.spring.weaving.MethodBody;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class LockedMethod implements AnnotatedMethod {
     private final ReadRules reads;
     private final ModeRules modes;
     private final @Nullable PeriodRules period;
+    private final @Nullable AsyncRules async;
     private final boolean skipsWhenBusy;
     private final @Nullable Object skippedResult;
 
@@ -44,11 +46,13 @@ public final class LockedMethod implements AnnotatedMethod {
         this.keys = new MethodKeys(
                 declaration, expressions, () -> manager().settings().maskKeys());
         this.retries = new RetryRules(declaration);
+        Class<?> awaited = results.awaited();
+        this.async = awaited == null ? null : new AsyncRules(declaration, awaited, retries);
         this.reads = new ReadRules(declaration, managers);
         this.modes = ModeRules.of(declaration, timeouts);
         this.period = PeriodRules.of(declaration, timeouts, reads);
         this.skipsWhenBusy = period != null || declaration.attributes().onBusy() == OnBusy.SKIP;
-        this.skippedResult = skipsWhenBusy ? ResultRules.skippedResult(declaration) : null;
+        this.skippedResult = skipsWhenBusy ? results.skippedResult() : null;
         Duration given = timeouts.of(declaration);
         this.timeout = given == null && skipsWhenBusy ? Duration.ZERO : given;
     }
@@ -71,8 +75,16 @@ public final class LockedMethod implements AnnotatedMethod {
         return modes.mode();
     }
 
-    public ResultRules results() {
-        return results;
+    /** Whether {@link #insideTransaction} has anything to do. */
+    public boolean watchesResult() {
+        return results.dependsOnValue() || (async != null && async.isPublisher());
+    }
+
+    /** For the innermost advice, which sees the result inside the method's own transaction. */
+    public @Nullable Object insideTransaction(@Nullable Object result) {
+        return async != null && async.isPublisher()
+                ? LockedPublishers.joiningTransaction(result)
+                : results.requireFinished(result);
     }
 
     /** Throws {@link KeyLockSetupException} if the context has no manager for this method. */
@@ -84,6 +96,9 @@ public final class LockedMethod implements AnnotatedMethod {
             if (period != null) {
                 found.check(LockSpec.of("any").oncePer(Duration.ofDays(1)));
             }
+            if (async != null) {
+ async.requireOf(found, managers);
+}
             manager = found;
         }
         return found;
@@ -92,6 +107,10 @@ public final class LockedMethod implements AnnotatedMethod {
     @SuppressWarnings("NullAway") // On JDK 17 it cannot see, across jars, that the retry's result may be null.
     @Nullable
     public Object call(@Nullable Object target, @Nullable Object[] arguments, MethodBody body) throws Throwable {
+        if (async != null) {
+            LockSpec spec = modes.addTo(reads.addTo(LockSpec.ofAll(keys.of(target, arguments))));
+            return async.call(manager(), timeout == null ? spec : spec.waitAtMost(timeout), skipsWhenBusy, skippedResult, body);
+        }
         // The keys are fixed before the first attempt, which may change the arguments.
         return retries.retry().call(new Call(keys.of(target, arguments), arguments, body));
     }

@@ -5,7 +5,13 @@ import java.util.Arrays;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.annotation.TransactionManagementConfigurer;
 
 /** The {@link KeyLockManager} beans of a context and its parents. */
 final class Managers {
@@ -45,6 +51,21 @@ final class Managers {
     /** Whether every {@code @Transactional} method must be using the same transaction manager. */
     boolean haveOneTransactionManager() {
         return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, TransactionManager.class).length == 1;
+    }
+
+    /** Whether a {@code @Transactional} method is known to get a manager that is not reactive. It chooses as Spring does. */
+    boolean bindsToThread(@Nullable String qualifier, Class<?> beanClass) {
+        Qualifier onClass = AnnotatedElementUtils.findMergedAnnotation(beanClass, Qualifier.class);
+        String name = qualifier != null && !qualifier.isEmpty() ? qualifier : onClass == null ? "" : onClass.value();
+        TransactionManager chosen = BeanFactoryAnnotationUtils.qualifiedBeansOfType(beans, TransactionManager.class, name)
+                .values().stream().findFirst().orElse(null);
+        if (chosen == null) {
+            TransactionManagementConfigurer configurer = beans.getBeanProvider(TransactionManagementConfigurer.class).getIfUnique();
+            chosen = configurer != null
+                    ? configurer.annotationDrivenTransactionManager()
+                    : beans.getBeanProvider(TransactionManager.class).getIfUnique();
+        }
+        return chosen instanceof PlatformTransactionManager;
     }
 
     /** Walks every held key, so it is for the path after a failure only. */

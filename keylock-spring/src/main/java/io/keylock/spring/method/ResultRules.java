@@ -10,6 +10,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 
-/** What a locked method may return. A lock belongs to a thread and ends with the call, so the work must too. */
+/** What a locked method may return: a finished result, or work whose end can be seen. */
 public final class ResultRules {
     /** By name, as most of them are not on the class path. */
     private static final Set<String> UNFINISHED = Set.of(
@@ -40,6 +41,13 @@ public final class ResultRules {
             "org.springframework.web.servlet.function.SseServerResponse",
             "org.springframework.web.servlet.function.StreamingServerResponse",
             "jakarta.ws.rs.core.StreamingOutput");
+
+    /** Declared types for which a lock is held until the work has ended. */
+    private static final Set<String> AWAITED = Set.of(
+            "java.util.concurrent.CompletionStage",
+            "java.util.concurrent.CompletableFuture",
+            "reactor.core.publisher.Mono",
+            "reactor.core.publisher.Flux");
 
     /** Work itself, waiting to be called. A class that merely implements one may well be a finished result. */
     private static final Set<String> DEFERRED = Set.of(
@@ -70,7 +78,8 @@ public final class ResultRules {
     };
 
     private static final String REMEDY = "Lock a method that has finished its work when it returns, and call it from"
-            + " the work that comes later. An @Async method may return a completed future.";
+            + " the work that comes later. An @Async method may return a completed future."
+ + " A @KeyLocked method may also be declared to return a CompletionStage, CompletableFuture, Mono or Flux.";
 
     private static final Map<Class<?>, Object> EMPTY = Map.of(
             Optional.class, Optional.empty(),
@@ -80,6 +89,7 @@ public final class ResultRules {
 
     private final Declaration declaration;
     private final boolean dependsOnValue;
+    private final @Nullable Class<?> awaited;
 
     /** Throws {@link io.keylock.KeyLockSetupException} if the declared result is one whose work comes later. */
     public ResultRules(Declaration declaration) {
@@ -92,8 +102,8 @@ public final class ResultRules {
         Class<?> result = resultOf(declaration);
         boolean asyncFuture = Future.class.isAssignableFrom(result)
                 && annotations(declaration, Async.class).findAny().isPresent();
-        Set<Class<?>> contents =
-                Contents.of(ResolvableType.forMethodReturnType(declaration.method(), declaration.beanClass()));
+        this.awaited = declaration.isLock() && !asyncFuture && AWAITED.contains(result.getName()) ? result : null;
+        Set<Class<?>> contents = Contents.of(awaited == null ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
         for (Class<?> type : contents) {
             if (IS_UNFINISHED.get(type) && !(asyncFuture && type == result)) {
                 throw declaration.refused(
@@ -103,8 +113,14 @@ public final class ResultRules {
             }
         }
         this.declaration = declaration;
-        this.dependsOnValue =
-                asyncFuture || contents.stream().map(Class::getName).anyMatch(EITHER::contains);
+        this.dependsOnValue = awaited == null
+                && (asyncFuture || contents.stream().map(Class::getName).anyMatch(EITHER::contains));
+    }
+
+    /** The declared type, if the keys are held until its work has ended. */
+    @Nullable
+    Class<?> awaited() {
+        return awaited;
     }
 
     /** Whether the declared type leaves it to {@link #requireFinished}. */
@@ -134,8 +150,12 @@ public final class ResultRules {
     }
 
     /** What a call returns when {@link OnBusy#SKIP} leaves its body out. */
-    static @Nullable Object skippedResult(Declaration declaration) {
-        Class<?> result = resultOf(declaration);
+    @Nullable
+    Object skippedResult() {
+        // A publisher is empty, as if it returned nothing.
+        Class<?> result = awaited == null
+                ? resultOf(declaration)
+                : CompletionStage.class.isAssignableFrom(awaited) ? typeOf(declaration).getGeneric(0).toClass() : void.class;
         String has = declaration.attributes().oncePer().isEmpty() ? "has onBusy = SKIP" : "has oncePer";
         String instead = declaration.attributes().oncePer().isEmpty() ? "onBusy = FAIL" : "a lock without oncePer";
         if (result != void.class && result != Void.class && !EMPTY.containsKey(result)) {
@@ -153,8 +173,11 @@ public final class ResultRules {
     }
 
     private static Class<?> resultOf(Declaration declaration) {
-        return ResolvableType.forMethodReturnType(declaration.method(), declaration.beanClass())
-                .resolve(declaration.method().getReturnType());
+        return typeOf(declaration).resolve(declaration.method().getReturnType());
+    }
+
+    private static ResolvableType typeOf(Declaration declaration) {
+        return ResolvableType.forMethodReturnType(declaration.method(), declaration.beanClass());
     }
 
     private static <A extends Annotation> Stream<A> annotations(Declaration declaration, Class<A> type) {

@@ -68,6 +68,10 @@ final class RetryRules {
                 .build();
     }
 
+    boolean repeatsBody() {
+        return repeatsBody;
+    }
+
     DeadlockRetry retry() {
         return retry;
     }
