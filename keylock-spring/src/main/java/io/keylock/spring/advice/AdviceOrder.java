@@ -44,10 +44,10 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
                     idempotent.complete(proxy);
                 }
             }
-            // Innermost, so that a refused result rolls the method's transaction back, and a publisher sees that transaction.
+            // Innermost, so that a refused result rolls the method's transaction back, and a publisher sees that
+            // transaction.
             if (proxy.indexOf(resultCheck) < 0
-                    && methods.behind(bean).stream()
-                            .anyMatch(locked -> locked.watchesResult())) {
+                    && methods.behind(bean).stream().anyMatch(locked -> locked.watchesResult())) {
                 proxy.addAdvisor(resultCheck);
             }
         }

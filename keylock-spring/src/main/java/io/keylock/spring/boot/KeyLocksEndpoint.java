@@ -48,7 +48,7 @@ class KeyLocksEndpoint {
                 held.mode().toString(),
                 holder.getName(),
                 holder.getId(),
-held.isAsync(),
+                held.isAsync(),
                 held.age().toMillis(),
                 held.waiters());
     }

@@ -26,7 +26,9 @@ final class AsyncRules {
         this.declaration = declaration;
         this.result = result;
         if (!declaration.attributes().oncePer().isEmpty()) {
-            throw refused("has oncePer, which only a blocking method can have", "Put oncePer on a blocking method that waits for this work.");
+            throw refused(
+                    "has oncePer, which only a blocking method can have",
+                    "Put oncePer on a blocking method that waits for this work.");
         }
         if (retries.repeatsBody()) {
             throw refused(
@@ -56,7 +58,9 @@ final class AsyncRules {
             locks.callAsync(LockSpec.ofAll(List.of()), lock -> CompletableFuture.completedFuture(true));
         } catch (KeyLockSetupException e) {
             throw declaration.refused(
-                    "returns a " + result.getSimpleName() + ", which its manager refuses", String.valueOf(e.getMessage()), e);
+                    "returns a " + result.getSimpleName() + ", which its manager refuses",
+                    String.valueOf(e.getMessage()),
+                    e);
         }
     }
 
@@ -90,7 +94,8 @@ final class AsyncRules {
     @SuppressWarnings("unchecked")
     private static CompletionStage<Object> stageOf(MethodBody body) {
         try {
-            return (CompletionStage<Object>) requireNonNull(body.run(), "A @KeyLocked method returned null in place of a stage");
+            return (CompletionStage<Object>)
+                    requireNonNull(body.run(), "A @KeyLocked method returned null in place of a stage");
         } catch (Throwable failure) {
             return CompletableFuture.failedFuture(failure);
         }

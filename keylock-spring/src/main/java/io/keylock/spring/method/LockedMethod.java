@@ -97,8 +97,8 @@ public final class LockedMethod implements AnnotatedMethod {
                 found.check(LockSpec.of("any").oncePer(Duration.ofDays(1)));
             }
             if (async != null) {
- async.requireOf(found, managers);
-}
+                async.requireOf(found, managers);
+            }
             manager = found;
         }
         return found;
@@ -109,7 +109,8 @@ public final class LockedMethod implements AnnotatedMethod {
     public Object call(@Nullable Object target, @Nullable Object[] arguments, MethodBody body) throws Throwable {
         if (async != null) {
             LockSpec spec = modes.addTo(reads.addTo(LockSpec.ofAll(keys.of(target, arguments))));
-            return async.call(manager(), timeout == null ? spec : spec.waitAtMost(timeout), skipsWhenBusy, skippedResult, body);
+            return async.call(
+                    manager(), timeout == null ? spec : spec.waitAtMost(timeout), skipsWhenBusy, skippedResult, body);
         }
         // The keys are fixed before the first attempt, which may change the arguments.
         return retries.retry().call(new Call(keys.of(target, arguments), arguments, body));

@@ -2,10 +2,10 @@ package io.keylock.spring.method;
 
 import io.keylock.KeyLockManager;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -57,10 +57,13 @@ final class Managers {
     boolean bindsToThread(@Nullable String qualifier, Class<?> beanClass) {
         Qualifier onClass = AnnotatedElementUtils.findMergedAnnotation(beanClass, Qualifier.class);
         String name = qualifier != null && !qualifier.isEmpty() ? qualifier : onClass == null ? "" : onClass.value();
-        TransactionManager chosen = BeanFactoryAnnotationUtils.qualifiedBeansOfType(beans, TransactionManager.class, name)
-                .values().stream().findFirst().orElse(null);
+        TransactionManager chosen =
+                BeanFactoryAnnotationUtils.qualifiedBeansOfType(beans, TransactionManager.class, name).values().stream()
+                        .findFirst()
+                        .orElse(null);
         if (chosen == null) {
-            TransactionManagementConfigurer configurer = beans.getBeanProvider(TransactionManagementConfigurer.class).getIfUnique();
+            TransactionManagementConfigurer configurer =
+                    beans.getBeanProvider(TransactionManagementConfigurer.class).getIfUnique();
             chosen = configurer != null
                     ? configurer.annotationDrivenTransactionManager()
                     : beans.getBeanProvider(TransactionManager.class).getIfUnique();

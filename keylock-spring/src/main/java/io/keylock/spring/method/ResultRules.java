@@ -79,7 +79,7 @@ public final class ResultRules {
 
     private static final String REMEDY = "Lock a method that has finished its work when it returns, and call it from"
             + " the work that comes later. An @Async method may return a completed future."
- + " A @KeyLocked method may also be declared to return a CompletionStage, CompletableFuture, Mono or Flux.";
+            + " A @KeyLocked method may also be declared to return a CompletionStage, CompletableFuture, Mono or Flux.";
 
     private static final Map<Class<?>, Object> EMPTY = Map.of(
             Optional.class, Optional.empty(),
@@ -103,7 +103,8 @@ public final class ResultRules {
         boolean asyncFuture = Future.class.isAssignableFrom(result)
                 && annotations(declaration, Async.class).findAny().isPresent();
         this.awaited = declaration.isLock() && !asyncFuture && AWAITED.contains(result.getName()) ? result : null;
-        Set<Class<?>> contents = Contents.of(awaited == null ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
+        Set<Class<?>> contents = Contents.of(
+                awaited == null ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
         for (Class<?> type : contents) {
             if (IS_UNFINISHED.get(type) && !(asyncFuture && type == result)) {
                 throw declaration.refused(
@@ -155,7 +156,9 @@ public final class ResultRules {
         // A publisher is empty, as if it returned nothing.
         Class<?> result = awaited == null
                 ? resultOf(declaration)
-                : CompletionStage.class.isAssignableFrom(awaited) ? typeOf(declaration).getGeneric(0).toClass() : void.class;
+                : CompletionStage.class.isAssignableFrom(awaited)
+                        ? typeOf(declaration).getGeneric(0).toClass()
+                        : void.class;
         String has = declaration.attributes().oncePer().isEmpty() ? "has onBusy = SKIP" : "has oncePer";
         String instead = declaration.attributes().oncePer().isEmpty() ? "onBusy = FAIL" : "a lock without oncePer";
         if (result != void.class && result != Void.class && !EMPTY.containsKey(result)) {

@@ -16,11 +16,14 @@ import reactor.core.publisher.Mono;
 public final class LockedPublishers {
     private LockedPublishers() {}
 
-    public static <T> Mono<T> mono(KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Mono<T>> work) {
-        return LockedPublishers.<T>flux(locks, spec, skips, () -> work.get().flux()).singleOrEmpty();
+    public static <T> Mono<T> mono(
+            KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Mono<T>> work) {
+        return LockedPublishers.<T>flux(locks, spec, skips, () -> work.get().flux())
+                .singleOrEmpty();
     }
 
-    public static <T> Flux<T> flux(KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Flux<T>> work) {
+    public static <T> Flux<T> flux(
+            KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Flux<T>> work) {
         return Flux.deferContextual(context -> {
             SubscriptionHold hold = new SubscriptionHold(spec, context);
             return hold.take(locks, skips)
@@ -38,10 +41,12 @@ public final class LockedPublishers {
     }
 
     /** For a method that is declared to return a Mono or a Flux. The caller need not name either. */
-    public static Object around(Class<?> declared, KeyLockManager locks, LockSpec spec, boolean skips, MethodBody body) {
+    public static Object around(
+            Class<?> declared, KeyLockManager locks, LockSpec spec, boolean skips, MethodBody body) {
         Supplier<Flux<Object>> work = () -> {
             try {
-                Object result = Objects.requireNonNull(body.run(), "A @KeyLocked method returned null in place of a publisher");
+                Object result =
+                        Objects.requireNonNull(body.run(), "A @KeyLocked method returned null in place of a publisher");
                 return result instanceof Mono<?> one ? Flux.from(one) : Flux.from((Flux<?>) result);
             } catch (Throwable failure) {
                 return Flux.error(failure);

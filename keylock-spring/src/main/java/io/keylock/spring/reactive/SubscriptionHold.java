@@ -149,7 +149,8 @@ final class SubscriptionHold {
         }
         SubscriptionHold best = around;
         long most = around == null ? 0 : around.countHeld(spec);
-        List<SubscriptionHold> earlier = joined(transaction).stream().filter(each -> each.lock != null).toList();
+        List<SubscriptionHold> earlier =
+                joined(transaction).stream().filter(each -> each.lock != null).toList();
         if (!earlier.isEmpty()) {
             // The latest is within all before it, unless they waited side by side.
             SubscriptionHold latest = earlier.get(earlier.size() - 1);
