@@ -156,27 +156,26 @@ final class Mistakes {
         public void work() {}
     }
 
-    @Says({"returns a CompletableFuture", "@Async"})
+    @Says({"returns a CompletableFuture", "asks for retry"})
     static class FutureResult {
-        @KeyLocked(type = "t")
+        @KeyLocked(type = "t", maxAttempts = 2)
         public CompletableFuture<String> work() {
             return new CompletableFuture<>();
         }
     }
 
-    @Says({"returns a CompletionStage"})
+    @Says({"returns a CompletionStage", "oncePer"})
     static class StageResult {
-        @KeyLocked(type = "t")
+        @KeyLocked(type = "t", oncePer = "5m")
         public CompletionStage<String> work() {
             return new CompletableFuture<>();
         }
     }
 
-    @Says({"returns a Mono", "before the work does"})
+    @Says({"returns a Mono in a Mono", "before the work does"})
     static class ReactiveResult {
-        @Async
         @KeyLocked(type = "t")
-        public Mono<String> work() {
+        public Mono<Mono<String>> work() {
             return Mono.empty();
         }
     }

@@ -75,6 +75,11 @@ public final class LockedMethod implements AnnotatedMethod {
         return modes.mode();
     }
 
+    /** Whether its work may go on after it has returned. */
+    public boolean isAsync() {
+        return async != null;
+    }
+
     /** Whether {@link #insideTransaction} has anything to do. */
     public boolean watchesResult() {
         return results.dependsOnValue() || (async != null && async.isPublisher());

@@ -9,6 +9,7 @@ import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows each wait and each hold in traces, as the observations {@code keylock.waiting} and {@code keylock.holding}
@@ -49,6 +50,10 @@ public final class KeyLockObservations implements KeyLockListener {
         private final String backend;
         private final String type;
         private final String mode;
+
+        /** An asynchronous call's later events come on threads that have another current observation, or none. */
+        private final @Nullable Observation parent = registry.getCurrentObservation();
+
         private Observation current;
         private String end = "released";
 
@@ -82,6 +87,7 @@ public final class KeyLockObservations implements KeyLockListener {
 
         private Observation start(String name, String verb) {
             return Observation.createNotStarted(name, registry)
+                    .parentObservation(parent)
                     .contextualName("keylock " + verb + type)
                     .lowCardinalityKeyValue("backend", backend)
                     .lowCardinalityKeyValue("type", type)

@@ -51,7 +51,11 @@ final class SubscriptionHold {
     }
 
     Context addTo(Context inner) {
-        return inner.put(SubscriptionHold.class, this);
+        return new WatchedContext(inner.put(SubscriptionHold.class, this), transaction -> {
+            if (subscribed.get() && isOpen(transaction)) {
+                join(transaction);
+            }
+        });
     }
 
     /** Empty if the call is skipped. */
@@ -119,9 +123,10 @@ final class SubscriptionHold {
 
     private boolean join(ContextView where) {
         TransactionContext transaction = transactionOf(where);
-        if (transaction == null) {
-            return true;
-        }
+        return transaction == null || join(transaction);
+    }
+
+    private boolean join(TransactionContext transaction) {
         // Calls within one transaction may run side by side, and Spring does not guard its list.
         synchronized (transaction) {
             if (joined(transaction).contains(this)) {
@@ -183,7 +188,11 @@ final class SubscriptionHold {
 
     private static @Nullable TransactionContext transactionOf(ContextView context) {
         TransactionContext found = context.getOrDefault(TransactionContext.class, null);
-        return found != null && found.isActualTransactionActive() && found.getSynchronizations() != null ? found : null;
+        return found != null && isOpen(found) ? found : null;
+    }
+
+    private static boolean isOpen(TransactionContext transaction) {
+        return transaction.isActualTransactionActive() && transaction.getSynchronizations() != null;
     }
 
     private static List<SubscriptionHold> joined(TransactionContext transaction) {

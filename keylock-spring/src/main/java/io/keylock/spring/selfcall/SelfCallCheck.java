@@ -118,13 +118,14 @@ public final class SelfCallCheck {
 
     /**
      * How the caller holds the called method's keys, or null if it may not. A lambda may run after its method has given
-     * the keys back, and an overridden method has other arguments.
+     * the keys back, as may asynchronous work that a blocking method starts, and an overridden method has other arguments.
      */
     private static @Nullable LockMode modeHeld(
             AnnotatedMethods<?> methods, Method caller, Call call, AnnotatedMethod called) {
         return called instanceof LockedMethod callee
                         && methods.find(caller, callee.declaration().beanClass()) instanceof LockedMethod around
                         && !call.deferred()
+                        && (around.isAsync() || !callee.isAsync())
                         && around.declaration().method().equals(caller)
                         && callee.keys().areHeldBy(around.keys(), call.passed())
                 ? around.mode()

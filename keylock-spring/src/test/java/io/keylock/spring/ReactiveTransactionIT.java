@@ -1,0 +1,230 @@
+package io.keylock.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.keylock.DistributedKeyLockManager;
+import io.keylock.KeyLockLostException;
+import io.keylock.redis.RedisLockBackend;
+import io.keylock.testkit.server.PostgreSqlServer;
+import io.keylock.testkit.server.RedisServer;
+import io.r2dbc.postgresql.PostgresqlConnectionConfiguration;
+import io.r2dbc.postgresql.PostgresqlConnectionFactory;
+import io.r2dbc.spi.ConnectionFactory;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.r2dbc.connection.R2dbcTransactionManager;
+import org.springframework.r2dbc.core.DatabaseClient;
+import org.springframework.transaction.ReactiveTransactionManager;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.reactive.GenericReactiveTransaction;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import org.springframework.transaction.reactive.TransactionalOperator;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** R2DBC transactions on PostgreSQL, under keys on Redis. */
+class ReactiveTransactionIT {
+    private static final Duration LONG = Duration.ofSeconds(30);
+    private static ConnectionFactory database;
+    private static RedisServer redis;
+    private static RedissonClient redisson;
+
+    @RegisterExtension
+    final Application app = new Application();
+
+    private final DatabaseClient sql = DatabaseClient.create(database);
+    private final CompletableFuture<Boolean> ending = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> mayEnd = new CompletableFuture<>();
+    private DistributedKeyLockManager locks;
+    private TransactionalOperator operator;
+    private Counter counter;
+
+    enum Owner {
+        METHOD,
+        CALLER,
+        BODY
+    }
+
+    @EnableTransactionManagement
+    static class Counter {
+        @KeyLocked(type = "counter")
+        @Transactional
+        public <T> Mono<T> inTransaction(Mono<T> work) {
+            return work;
+        }
+
+        @KeyLocked(type = "counter")
+        public <T> Mono<T> locked(Mono<T> work) {
+            return work;
+        }
+    }
+
+    @BeforeAll
+    static void connect() {
+        PostgreSqlServer server = PostgreSqlServer.shared();
+        database = new PostgresqlConnectionFactory(PostgresqlConnectionConfiguration.builder()
+                .host("127.0.0.1")
+                .port(server.port())
+                .username(server.username())
+                .password(server.password())
+                .database(server.newDatabase())
+                .build());
+        redis = RedisServer.start();
+        Config config = new Config();
+        config.useSingleServer().setAddress("redis://127.0.0.1:" + redis.port());
+        redisson = Redisson.create(config);
+    }
+
+    @AfterAll
+    static void disconnect() {
+        redisson.shutdown();
+        redis.close();
+    }
+
+    @BeforeEach
+    void start() {
+        sql.sql("drop table if exists counter; create table counter as select 0 as n")
+                .then()
+                .block(LONG);
+        ReactiveTransactionManager transactions = new R2dbcTransactionManager(database) {
+            @Override
+            protected Mono<Void> doCommit(
+                    TransactionSynchronizationManager manager, GenericReactiveTransaction status) {
+                return gate().then(super.doCommit(manager, status));
+            }
+
+            @Override
+            protected Mono<Void> doRollback(
+                    TransactionSynchronizationManager manager, GenericReactiveTransaction status) {
+                return gate().then(super.doRollback(manager, status));
+            }
+        };
+        operator = TransactionalOperator.create(transactions);
+        locks = new DistributedKeyLockManager(RedisLockBackend.builder(redisson).build());
+        app.usePrimary(locks);
+        app.context.registerBean(ReactiveTransactionManager.class, () -> transactions);
+        counter = app.start(Counter.class);
+    }
+
+    @AfterEach
+    void nothingIsLeft() {
+        mayEnd.complete(true);
+        await().until(() -> locks.heldKeys().isEmpty());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void losesNoUpdate(Owner owner) {
+        mayEnd.complete(true);
+        Flux.range(0, 8).flatMap(i -> call(owner, increment())).blockLast(LONG);
+
+        assertThat(locks.heldKeys()).isEmpty();
+        assertThat(read().block(LONG)).isEqualTo(8);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void keepsTheKeyThroughACommitWhoseCallIsCancelled(Owner owner) {
+        Disposable call = call(owner, increment()).subscribe();
+        assertThat(ending).succeedsWithin(LONG);
+        call.dispose();
+
+        assertKeptUntilTheEnd();
+        assertThat(read().block(LONG)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void keepsTheKeyThroughTheRollbackOfACancelledCall(Owner owner) {
+        CompletableFuture<Boolean> written = new CompletableFuture<>();
+        Disposable call = call(
+                        owner,
+                        increment().doOnSuccess(none -> written.complete(true)).then(Mono.never()))
+                .subscribe();
+        assertThat(written).succeedsWithin(LONG);
+        call.dispose();
+        assertThat(ending).succeedsWithin(LONG);
+
+        assertKeptUntilTheEnd();
+        assertThat(read().block(LONG)).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLostLockRollsBack(Owner owner) {
+        mayEnd.complete(true);
+        Mono<Void> losing = increment()
+                .then(Mono.fromCompletionStage(() -> redisson.getKeys().flushallAsync()));
+
+        assertThatThrownBy(() -> call(owner, losing).block(LONG)).isInstanceOf(KeyLockLostException.class);
+        assertThat(read().block(LONG)).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLossFoundAtTheReleaseDoesNotFailACommittedCall(Owner owner) {
+        CompletableFuture<String> call =
+                call(owner, increment().thenReturn("done")).toFuture();
+        assertThat(ending).succeedsWithin(LONG);
+        redisson.getKeys().flushall();
+        mayEnd.complete(true);
+
+        assertThat(call).succeedsWithin(LONG).isEqualTo("done");
+    }
+
+    @Test
+    void aTransactionEntersTheKeyThatItKeeps() {
+        mayEnd.complete(true);
+        operator.transactional(counter.inTransaction(increment()).then(counter.locked(increment())))
+                .block(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(2);
+    }
+
+    private <T> Mono<T> call(Owner owner, Mono<T> work) {
+        return switch (owner) {
+            case METHOD -> counter.inTransaction(work);
+            case CALLER -> operator.transactional(counter.locked(work));
+            case BODY -> counter.locked(operator.transactional(work));
+        };
+    }
+
+    private void assertKeptUntilTheEnd() {
+        assertThat(locks.tryAcquire("counter:", Duration.ofMillis(100))).isEmpty();
+        mayEnd.complete(true);
+        locks.acquire("counter:", LONG).close();
+    }
+
+    private Mono<Boolean> gate() {
+        return Mono.defer(() -> {
+            ending.complete(true);
+            return Mono.fromFuture(mayEnd, true);
+        });
+    }
+
+    private Mono<Integer> read() {
+        return sql.sql("select n from counter")
+                .map(row -> row.get(0, Integer.class))
+                .one();
+    }
+
+    private Mono<Void> increment() {
+        return read().flatMap(n ->
+                sql.sql("update counter set n = :n").bind("n", n + 1).then());
+    }
+}
