@@ -2,7 +2,10 @@ package io.keylock.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLockTimeoutException;
+import io.keylock.redis.RedisLockBackend;
+import io.keylock.testkit.server.RedisServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +16,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.redisson.Redisson;
+import org.redisson.config.Config;
 import reactor.blockhound.BlockHound;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -29,7 +34,8 @@ class EventLoopTest {
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Fork.class.getName())
+                        Fork.class.getName(),
+                        "redis://127.0.0.1:" + RedisServer.shared().port())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
@@ -38,7 +44,7 @@ class EventLoopTest {
         } finally {
             jvm.destroyForcibly();
         }
-        assertThat(Files.readString(output)).contains("Calls: 400, blocked: 0.", "A blocking call is seen: true.");
+        assertThat(Files.readString(output)).contains("Calls: 800, blocked: 0.", "A blocking call is seen: true.");
     }
 
     static final class Fork {
@@ -50,6 +56,13 @@ class EventLoopTest {
             List<Throwable> blocked = new CopyOnWriteArrayList<>();
             // Once before, since loading a class reads a file.
             contend(work);
+            Config config = new Config();
+            config.useSingleServer().setAddress(arguments[0]);
+            Application shared = new Application();
+            shared.usePrimary(new DistributedKeyLockManager(
+                    RedisLockBackend.builder(Redisson.create(config)).build()));
+            AsyncMethodTest.Work onRedis = shared.start(AsyncMethodTest.Work.class);
+            contend(onRedis);
             BlockHound.builder()
                     .nonBlockingThreadPredicate(others -> others.or(Schedulers::isNonBlockingThread))
                     // An executor's own short locks, and an idle loop's wait for a task.
@@ -62,7 +75,7 @@ class EventLoopTest {
                     .blockingMethodCallback(method -> blocked.add(new Throwable(method.toString())))
                     .install();
 
-            long calls = contend(work);
+            long calls = contend(work) + contend(onRedis);
             System.out.println("Calls: " + calls + ", blocked: " + blocked.size() + ".");
             blocked.stream().limit(2).forEach(each -> each.printStackTrace(System.out));
 

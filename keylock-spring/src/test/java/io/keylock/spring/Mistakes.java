@@ -180,6 +180,15 @@ final class Mistakes {
         }
     }
 
+    @Says({"returns a Mono", "@Async"})
+    static class ReactiveResultOnAnExecutor {
+        @Async
+        @KeyLocked(type = "t")
+        public Mono<String> work() {
+            return Mono.empty();
+        }
+    }
+
     @Says({"returns a SubmissionPublisher"})
     static class PublisherResult {
         @KeyLocked(type = "t")

@@ -79,7 +79,7 @@ public final class ResultRules {
 
     private static final String REMEDY = "Lock a method that has finished its work when it returns, and call it from"
             + " the work that comes later. An @Async method may return a completed future."
-            + " A @KeyLocked method may also be declared to return a CompletionStage, CompletableFuture, Mono or Flux.";
+            + " Any other @KeyLocked method may be declared to return a CompletionStage, CompletableFuture, Mono or Flux.";
 
     private static final Map<Class<?>, Object> EMPTY = Map.of(
             Optional.class, Optional.empty(),
@@ -100,15 +100,16 @@ public final class ResultRules {
                     "Lock a blocking function, and call that with withContext(Dispatchers.IO).");
         }
         Class<?> result = resultOf(declaration);
-        boolean asyncFuture = Future.class.isAssignableFrom(result)
-                && annotations(declaration, Async.class).findAny().isPresent();
-        this.awaited = declaration.isLock() && !asyncFuture && AWAITED.contains(result.getName()) ? result : null;
+        boolean onExecutor = annotations(declaration, Async.class).findAny().isPresent();
+        boolean asyncFuture = onExecutor && Future.class.isAssignableFrom(result);
+        this.awaited = declaration.isLock() && !onExecutor && AWAITED.contains(result.getName()) ? result : null;
         Set<Class<?>> contents = Contents.of(
                 awaited == null ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
         for (Class<?> type : contents) {
             if (IS_UNFINISHED.get(type) && !(asyncFuture && type == result)) {
                 throw declaration.refused(
-                        "returns a " + type.getSimpleName() + (type == result ? "" : " in a " + result.getSimpleName())
+                        "returns a " + type.getSimpleName()
+                                + (type == result && awaited == null ? "" : " in a " + result.getSimpleName())
                                 + ", so its " + declaration.guard() + " would end before the work does",
                         REMEDY);
             }

@@ -59,7 +59,9 @@ class AutoConfigurationTest {
         }
     }
 
-    @EnableAutoConfiguration(exclude = HibernateJpaAutoConfiguration.class)
+    @EnableAutoConfiguration(
+            exclude = HibernateJpaAutoConfiguration.class,
+            excludeName = "org.springframework.boot.autoconfigure.r2dbc.R2dbcAutoConfiguration")
     static class BootApplication {}
 
     @EnableKeyLocking

@@ -150,6 +150,16 @@ class ObservabilityTest {
                             .map(Map.Entry::getKey))
                     .as("Prometheus takes one set of tags for a name")
                     .doesNotHaveDuplicates();
+            assertThat(listed).noneMatch(KeyLocksEndpoint.Key::async);
+            assertThat(locks.callAsync(
+                                    reader,
+                                    lock -> CompletableFuture.completedFuture(endpoint.keyLocks()
+                                            .managers()
+                                            .get("keyLockManager")
+                                            .keys()))
+                            .join())
+                    .singleElement()
+                    .matches(KeyLocksEndpoint.Key::async);
         });
     }
 

@@ -59,7 +59,7 @@ abstract class SqlBackendScenario {
     private ConfigurableApplicationContext jdbc;
     private ConfigurableApplicationContext jpa;
 
-    @EnableAutoConfiguration
+    @EnableAutoConfiguration(excludeName = "org.springframework.boot.autoconfigure.r2dbc.R2dbcAutoConfiguration")
     static class Application {}
 
     @Entity(name = "tally")
