@@ -25,6 +25,7 @@
     <module>verification/compatibility/boot4</module>
     <module>verification/compatibility/libraries</module>
     <module>verification/compatibility/launcher</module>
+    <module>verification/compatibility/kotlin</module>
     <module>examples/servers</module>
     <module>examples/reservation</module>
     <module>examples/nightly-sync</module>
