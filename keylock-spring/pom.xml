@@ -111,6 +111,11 @@
       <artifactId>reactor-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Looked into only where the application has them. -->
     <dependency>
       <groupId>org.springframework</groupId>
@@ -188,12 +193,6 @@
     <dependency>
       <groupId>org.springframework.security</groupId>
       <artifactId>spring-security-web</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <!-- Only for the result types that start-up must refuse. -->
-    <dependency>
-      <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-stdlib</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

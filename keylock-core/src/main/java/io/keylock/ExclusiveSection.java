@@ -24,6 +24,11 @@ public interface ExclusiveSection {
      */
     <T extends @Nullable Object> T run(String key, Supplier<T> body);
 
+    /** The same as {@link #run(String, Supplier)}, for Kotlin, which takes a lambda after {@code run} to have no result. */
+    default <T extends @Nullable Object> T call(String key, Supplier<T> body) {
+        return run(key, body);
+    }
+
     /** As {@link #run(String, Supplier)}, for a body with no result. */
     default void run(String key, Runnable body) {
         Objects.requireNonNull(body, "body");

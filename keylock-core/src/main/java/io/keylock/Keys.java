@@ -27,6 +27,7 @@ public final class Keys {
      *       an array of objects, its elements are the parts.
      *   <li>Of several parts, {@code :} and {@code \} get a {@code \} in front, null reads {@code undefined}, and that
      *       word itself {@code \}{@code undefined}. So different parts never give one key.
+     *   <li>A Kotlin value class stands for its value, whatever it prints.
      * </ul>
      *
      * @param type letters, digits, {@code _}, {@code .} and {@code -}
@@ -44,13 +45,13 @@ public final class Keys {
             return check(type + ":");
         }
         if (values.size() == 1) {
-            Object only = values.get(0);
+            Object only = ValueClasses.unboxed(values.get(0));
             values = only instanceof List<?> list ? list : only instanceof Object[] all ? Arrays.asList(all) : values;
         }
         if (values.isEmpty()) {
             throw refused(type, "is an empty list");
         }
-        return check(values.size() == 1 ? single(type, values.get(0)) : joined(type, values));
+        return check(values.size() == 1 ? single(type, ValueClasses.unboxed(values.get(0))) : joined(type, values));
     }
 
     /** The type that a key begins with, or {@code untyped}. Unlike the key, it is safe to put in a metric. */
@@ -104,7 +105,8 @@ public final class Keys {
     private static String joined(String type, List<?> parts) {
         StringBuilder key = new StringBuilder(type);
         boolean allNull = true;
-        for (Object part : parts) {
+        for (Object given : parts) {
+            Object part = ValueClasses.unboxed(given);
             key.append(':');
             if (part == null) {
                 key.append(NULL_PART);

@@ -14,6 +14,11 @@ public interface TransactionSection {
      */
     <T extends @Nullable Object> T run(Supplier<T> body);
 
+    /** The same as {@link #run(Supplier)}, for Kotlin, which takes a lambda after {@code run} to have no result. */
+    default <T extends @Nullable Object> T call(Supplier<T> body) {
+        return run(body);
+    }
+
     /** As {@link #run(Supplier)}, for a body with no result. */
     default void run(Runnable body) {
         Objects.requireNonNull(body, "body");

@@ -29,7 +29,8 @@ import org.springframework.transaction.PlatformTransactionManager;
  * Two instances with a pool each. The first reaches the server through a proxy that can cut it off. That cannot play a
  * vanished host, since its operating system answers the server's keep-alives.
  */
-class PostgreSqlContractIT extends DistributedKeyLockContract implements RunsOncePerPeriod, ServesCalls, SharesKeys.AmongInstances {
+class PostgreSqlContractIT extends DistributedKeyLockContract
+        implements RunsOncePerPeriod, ServesCalls, SharesKeys.AmongInstances {
     private static FaultProxy link;
     private static HikariDataSource homePool;
     private static HikariDataSource rivalPool;

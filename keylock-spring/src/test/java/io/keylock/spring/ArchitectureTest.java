@@ -158,6 +158,7 @@ class ArchitectureTest {
             org.springframework.boot.jdbc..                  ; spring.boot.jdbc.(PoolMetadata|PoolBypass)
             jakarta.servlet..                                ; spring.web.ServletAnswers.*|spring.idempotent.(ValueDigest|Fingerprints)[$]Servlet.*
             reactor..                                        ; spring.web.ReactiveAnswers|spring.reactive.*
+            kotlin.. kotlinx..                               ; spring.reactive.(LockedCoroutines|RunningCoroutines).*
             com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
             tools.jackson..                                  ; spring.idempotent.Jackson3.*
             org.springframework.security..                   ; spring.idempotent.Fingerprints[$]Security

@@ -75,6 +75,14 @@ public final class IdempotentSection {
         return run(key, fingerprint, TEXT, body);
     }
 
+    /**
+     * The same as {@link #run(String, String, Supplier)}, for Kotlin, which takes a lambda after {@code run} to have no
+     * result.
+     */
+    public @Nullable String call(String key, String fingerprint, Supplier<? extends @Nullable String> body) {
+        return run(key, fingerprint, body);
+    }
+
     /** As {@link #run(String, String, ResultCodec, Supplier)}, for a body with no result. */
     public void run(String key, String fingerprint, Runnable body) {
         requireNonNull(body, "body");

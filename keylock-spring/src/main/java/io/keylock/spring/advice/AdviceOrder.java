@@ -9,6 +9,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
@@ -84,9 +85,8 @@ final class AdviceOrder implements BeanPostProcessor, Ordered {
     }
 
     private @Nullable Object checkResult(MethodInvocation invocation) throws Throwable {
-        Object result = invocation.proceed();
         Object target = invocation.getThis();
         LockedMethod locked = target == null ? null : methods.find(invocation.getMethod(), target.getClass());
-        return locked == null ? result : locked.insideTransaction(result);
+        return locked == null ? invocation.proceed() : locked.insideTransaction((ProxyMethodInvocation) invocation);
     }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.expression.AccessException;
 import org.springframework.expression.EvaluationContext;
@@ -14,6 +15,7 @@ import org.springframework.expression.EvaluationException;
 import org.springframework.expression.MethodExecutor;
 import org.springframework.expression.MethodResolver;
 import org.springframework.expression.TypeConverter;
+import org.springframework.expression.TypedValue;
 import org.springframework.expression.spel.support.ReflectiveMethodResolver;
 import org.springframework.expression.spel.support.StandardTypeConverter;
 
@@ -50,6 +52,9 @@ public final class TextInKeys implements TypeConverter, MethodResolver {
             @Nullable Object value, @Nullable TypeDescriptor source, TypeDescriptor target) {
         if (target.getType() == String.class) {
             check(value);
+            if (isValueClass(value)) {
+                return textOf(value);
+            }
             if (!converter.canConvert(source, target)) {
                 return String.valueOf(value);
             }
@@ -70,8 +75,18 @@ public final class TextInKeys implements TypeConverter, MethodResolver {
         }
         return (called, receiver, arguments) -> {
             check(printsTarget ? receiver : arguments);
-            return found.execute(called, receiver, arguments);
+            return printsTarget && isValueClass(receiver)
+                    ? new TypedValue(textOf(receiver))
+                    : found.execute(called, receiver, arguments);
         };
+    }
+
+    private static boolean isValueClass(@Nullable Object value) {
+        return value != null && KotlinDetector.isInlineClass(value.getClass());
+    }
+
+    private String textOf(@Nullable Object part) {
+        return Keys.of(type, part).substring(type.length() + 1);
     }
 
     private void check(@Nullable Object value) {

@@ -6,6 +6,7 @@ import io.keylock.KeyLockManager;
 import io.keylock.KeyLockSetupException;
 import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
+import io.keylock.spring.reactive.LockedCoroutines;
 import io.keylock.spring.reactive.LockedPublishers;
 import io.keylock.spring.weaving.MethodBody;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
@@ -21,8 +23,12 @@ import org.springframework.transaction.interceptor.TransactionAttribute;
 final class AsyncRules {
     private final Declaration declaration;
     private final Class<?> result;
+    private final boolean coroutine;
+    private final boolean suspends;
 
-    AsyncRules(Declaration declaration, Class<?> result, RetryRules retries) {
+    AsyncRules(Declaration declaration, Class<?> result, boolean coroutine, RetryRules retries) {
+        this.coroutine = coroutine;
+        this.suspends = KotlinRules.suspends(declaration);
         this.declaration = declaration;
         this.result = result;
         if (!declaration.attributes().oncePer().isEmpty()) {
@@ -35,6 +41,14 @@ final class AsyncRules {
                     "asks for retry, which only a blocking method can have",
                     "Remove maxAttempts, retryFor and repeatable, and retry in the caller, as with retryWhen.");
         }
+    }
+
+    /** Proceeds, for a publisher's innermost advice. */
+    @Nullable
+    Object insideTransaction(ProxyMethodInvocation rest) throws Throwable {
+        return coroutine
+                ? LockedCoroutines.insideTransaction(suspends, rest)
+                : LockedPublishers.joiningTransaction(rest.proceed());
     }
 
     boolean isPublisher() {
@@ -57,15 +71,15 @@ final class AsyncRules {
             // With no keys, it asks nothing of a server.
             locks.callAsync(LockSpec.ofAll(List.of()), lock -> CompletableFuture.completedFuture(true));
         } catch (KeyLockSetupException e) {
-            throw declaration.refused(
-                    "returns a " + result.getSimpleName() + ", which its manager refuses",
-                    String.valueOf(e.getMessage()),
-                    e);
+            throw declaration.refused(kind() + ", which its manager refuses", String.valueOf(e.getMessage()), e);
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
     Object call(KeyLockManager locks, LockSpec spec, boolean skips, @Nullable Object skipped, MethodBody body) {
+        if (coroutine) {
+            return LockedCoroutines.around(suspends, locks, spec, skips, skipped, body);
+        }
         if (isPublisher()) {
             return LockedPublishers.around(result, locks, spec, skips, body);
         }
@@ -102,6 +116,10 @@ final class AsyncRules {
     }
 
     private KeyLockSetupException refused(String problem, String action) {
-        return declaration.refused("returns a " + result.getSimpleName() + " and " + problem, action);
+        return declaration.refused(kind() + " and " + problem, action);
+    }
+
+    private String kind() {
+        return suspends ? "is a suspend function" : "returns a " + result.getSimpleName();
     }
 }

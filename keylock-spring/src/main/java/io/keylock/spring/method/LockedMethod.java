@@ -9,11 +9,11 @@ import io.keylock.spi.LockMode;
 import io.keylock.spring.KeyLocked;
 import io.keylock.spring.OnBusy;
 import io.keylock.spring.expression.KeyExpressions;
-import io.keylock.spring.reactive.LockedPublishers;
 import io.keylock.spring.weaving.MethodBody;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 
 /**
  * What {@link KeyLocked} does around a call: retry, then the lock, then the body. It knows nothing of how the call was
@@ -47,7 +47,7 @@ public final class LockedMethod implements AnnotatedMethod {
                 declaration, expressions, () -> manager().settings().maskKeys());
         this.retries = new RetryRules(declaration);
         Class<?> awaited = results.awaited();
-        this.async = awaited == null ? null : new AsyncRules(declaration, awaited, retries);
+        this.async = awaited == null ? null : new AsyncRules(declaration, awaited, results.isCoroutine(), retries);
         this.reads = new ReadRules(declaration, managers);
         this.modes = ModeRules.of(declaration, timeouts);
         this.period = PeriodRules.of(declaration, timeouts, reads);
@@ -81,10 +81,10 @@ public final class LockedMethod implements AnnotatedMethod {
     }
 
     /** For the innermost advice, which sees the result inside the method's own transaction. */
-    public @Nullable Object insideTransaction(@Nullable Object result) {
+    public @Nullable Object insideTransaction(ProxyMethodInvocation rest) throws Throwable {
         return async != null && async.isPublisher()
-                ? LockedPublishers.joiningTransaction(result)
-                : results.requireFinished(result);
+                ? async.insideTransaction(rest)
+                : results.requireFinished(rest.proceed());
     }
 
     /** Throws {@link KeyLockSetupException} if the context has no manager for this method. */

@@ -89,22 +89,21 @@ public final class ResultRules {
 
     private final Declaration declaration;
     private final boolean dependsOnValue;
+    private final boolean coroutine;
     private final @Nullable Class<?> awaited;
 
     /** Throws {@link io.keylock.KeyLockSetupException} if the declared result is one whose work comes later. */
     public ResultRules(Declaration declaration) {
-        if (Arrays.stream(declaration.method().getParameterTypes())
-                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
-            throw declaration.refused(
-                    "is a suspend function, so its " + declaration.guard() + " would end at the first suspension",
-                    "Lock a blocking function, and call that with withContext(Dispatchers.IO).");
-        }
+        this.coroutine = KotlinRules.isLockedCoroutine(declaration);
         Class<?> result = resultOf(declaration);
         boolean asyncFuture = Future.class.isAssignableFrom(result)
                 && annotations(declaration, Async.class).findAny().isPresent();
-        this.awaited = declaration.isLock() && !asyncFuture && AWAITED.contains(result.getName()) ? result : null;
+        this.awaited = coroutine || (declaration.isLock() && !asyncFuture && AWAITED.contains(result.getName()))
+                ? result
+                : null;
+        boolean givesItsType = awaited == null || KotlinRules.suspends(declaration);
         Set<Class<?>> contents = Contents.of(
-                awaited == null ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
+                givesItsType ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
         for (Class<?> type : contents) {
             if (IS_UNFINISHED.get(type) && !(asyncFuture && type == result)) {
                 throw declaration.refused(
@@ -122,6 +121,10 @@ public final class ResultRules {
     @Nullable
     Class<?> awaited() {
         return awaited;
+    }
+
+    boolean isCoroutine() {
+        return coroutine;
     }
 
     /** Whether the declared type leaves it to {@link #requireFinished}. */
@@ -154,17 +157,21 @@ public final class ResultRules {
     @Nullable
     Object skippedResult() {
         // A publisher is empty, as if it returned nothing.
-        Class<?> result = awaited == null
+        Class<?> result = awaited == null || KotlinRules.suspends(declaration)
                 ? resultOf(declaration)
                 : CompletionStage.class.isAssignableFrom(awaited)
                         ? typeOf(declaration).getGeneric(0).toClass()
                         : void.class;
         String has = declaration.attributes().oncePer().isEmpty() ? "has onBusy = SKIP" : "has oncePer";
         String instead = declaration.attributes().oncePer().isEmpty() ? "onBusy = FAIL" : "a lock without oncePer";
-        if (result != void.class && result != Void.class && !EMPTY.containsKey(result)) {
+        if (result != void.class
+                && result != Void.class
+                && !EMPTY.containsKey(result)
+                && !((awaited == null || coroutine) && KotlinRules.mayGiveNothing(declaration))) {
             throw declaration.refused(
                     has + ", but a skipped call has no " + result.getSimpleName() + " to return",
-                    "Return void or an Optional, or use " + instead + " and catch KeyLockTimeoutException.");
+                    "Return void, an Optional or a nullable Kotlin type, or use " + instead
+                            + " and catch KeyLockTimeoutException.");
         }
         if (annotations(declaration, Cacheable.class).findAny().isPresent()
                 || annotations(declaration, Caching.class).anyMatch(caching -> caching.cacheable().length > 0)) {

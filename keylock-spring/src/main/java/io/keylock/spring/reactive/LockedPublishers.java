@@ -4,6 +4,7 @@ import io.keylock.KeyLockManager;
 import io.keylock.LockSpec;
 import io.keylock.spring.weaving.MethodBody;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -24,6 +25,16 @@ public final class LockedPublishers {
 
     public static <T> Flux<T> flux(
             KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Flux<T>> work) {
+        return flux(locks, spec, skips, work, Runnable::run);
+    }
+
+    /** For work that may outlive a cancel signal. The executor runs its task once the work has stopped. */
+    static <T> Flux<T> flux(
+            KeyLockManager locks,
+            LockSpec spec,
+            boolean skips,
+            Supplier<? extends Flux<T>> work,
+            Executor onceStopped) {
         return Flux.deferContextual(context -> {
             SubscriptionHold hold = new SubscriptionHold(spec, context);
             return hold.take(locks, skips)
@@ -36,7 +47,7 @@ public final class LockedPublishers {
                             .then(Mono.error(failure)))
                     .concatWith(hold.end())
                     // It runs once the cancel signal has reached the work.
-                    .doFinally(signal -> hold.abandon());
+                    .doFinally(signal -> onceStopped.execute(hold::abandon));
         });
     }
 

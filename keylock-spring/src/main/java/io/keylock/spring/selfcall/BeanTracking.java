@@ -1,5 +1,6 @@
 package io.keylock.spring.selfcall;
 
+import io.keylock.spring.selfcall.SelfCalls.Member;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -56,8 +57,20 @@ abstract class BeanTracking extends MethodVisitor {
             arguments.add(stack.loadedFrom.getOrDefault(slot, -1));
             slot += argument.getSize();
         }
-        pop(argumentSlots(descriptor));
-        if (opcode != Opcodes.INVOKESTATIC && pop(1).get(0)) {
+        BitSet beanSlots = pop(argumentSlots(descriptor));
+        if (opcode == Opcodes.INVOKESTATIC) {
+            Member function =
+                    beanSlots.get(0) ? KotlinMethods.calledWithDefaults(new Member(owner, name, descriptor)) : null;
+            if (function != null) {
+                int count = Type.getArgumentTypes(function.descriptor()).length;
+                calledOnBean(
+                        function.owner(),
+                        function.name(),
+                        function.descriptor(),
+                        true,
+                        arguments.subList(1, 1 + count));
+            }
+        } else if (pop(1).get(0)) {
             calledOnBean(owner, name, descriptor, opcode != Opcodes.INVOKESPECIAL, arguments);
         }
         replace(0, Type.getReturnType(descriptor).getSize());
@@ -94,7 +107,8 @@ abstract class BeanTracking extends MethodVisitor {
             case Opcodes.ILOAD, Opcodes.FLOAD -> replace(0, 1);
             case Opcodes.LLOAD, Opcodes.DLOAD -> replace(0, 2);
             case Opcodes.LSTORE, Opcodes.DSTORE -> pop(2);
-            default -> locals.set(variable, pop(1).get(0));
+            // Only a suspend function that resumes writes to "this", and it puts back what was there.
+            default -> locals.set(variable, pop(1).get(0) || (variable == 0 && locals.get(0)));
         }
         if (opcode <= Opcodes.ALOAD) {
             stack.loadedFrom.put(slot, variable);

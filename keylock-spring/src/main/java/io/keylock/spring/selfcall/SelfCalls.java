@@ -101,8 +101,14 @@ final class SelfCalls {
         @Override
         public @Nullable MethodVisitor visitMethod(
                 int access, String name, String descriptor, @Nullable String signature, String @Nullable [] thrown) {
+            Member suspending = KotlinMethods.withBody(new Member(reader.getClassName(), name, descriptor));
+            if (isBean && suspending != null) {
+                BitSet receiver = new BitSet();
+                receiver.set(0);
+                return new Code(suspending, receiver, List.of());
+            }
             // A bridge only forwards the call that it got, and a lambda is read from where it is made.
-            if ((access & Opcodes.ACC_SYNTHETIC) != 0) {
+            if ((access & Opcodes.ACC_SYNTHETIC) != 0 || KotlinMethods.isContinuation(reader.getSuperName())) {
                 return null;
             }
             BitSet locals = new BitSet();
@@ -167,7 +173,8 @@ final class SelfCalls {
                 Type[] parameters = Type.getArgumentTypes(caller.descriptor());
                 int slot = 1;
                 for (int position = 0; position < parameters.length; position++) {
-                    if (slot == variable && !isAssigned(variable)) {
+                    // A suspend function writes to a parameter only to restore it.
+                    if (slot == variable && (!isAssigned(variable) || KotlinMethods.suspends(caller))) {
                         return position;
                     }
                     slot += parameters[position].getSize();

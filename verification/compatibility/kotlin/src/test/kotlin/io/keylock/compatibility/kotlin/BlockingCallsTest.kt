@@ -3,6 +3,7 @@ package io.keylock.compatibility.kotlin
 import io.keylock.KeyLockManager
 import io.keylock.KeyLockSetupException
 import io.keylock.Keys
+import io.keylock.LockSpec
 import io.keylock.spring.KeyLocked
 import io.keylock.spring.OnBusy
 import java.util.UUID
@@ -114,7 +115,7 @@ class BlockingCallsTest {
             val orders = it.getBean<Orders>()
 
             assertThat(orders.count(1)).isEqualTo(1)
-            it.getBean<KeyLockManager>().acquire("order:1").use {
+            it.getBean<KeyLockManager>().acquire(LockSpec.of("order:1")).use {
                 assertThat(supplyAsync { orders.count(1) }.join()).isNull()
             }
         }
