@@ -46,6 +46,7 @@ final class KotlinRules {
         }
         MethodParameter result = new MethodParameter(declaration.method(), -1);
         return result.isOptional()
-                || (suspends(declaration) && result.getGenericParameterType().getTypeName().equals("kotlin.Unit"));
+                || (suspends(declaration)
+                        && result.getGenericParameterType().getTypeName().equals("kotlin.Unit"));
     }
 }

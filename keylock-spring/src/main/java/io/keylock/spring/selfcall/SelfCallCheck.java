@@ -167,6 +167,9 @@ public final class SelfCallCheck {
         if (declaration.woven()) {
             return null;
         }
+        if (KotlinMethods.suspends(call.callee())) {
+            return "Call it from another bean.";
+        }
         return OTHERWISE
                 + (method.equals(declaration.annotated())
                         ? ", or weave the class with KeyLockedAspect."

@@ -63,7 +63,7 @@ public record KeyLockProperties(
     public record MySql(
             @Nullable String namespace,
             @DefaultValue("1") int waitingConnections,
-@Nullable Integer callConnections,
+            @Nullable Integer callConnections,
             @DefaultValue("50s") Duration lease,
             @Nullable String dataSource) {
         public MySql {
@@ -84,7 +84,7 @@ public record KeyLockProperties(
     public record PostgreSql(
             @Nullable String namespace,
             @DefaultValue("1") int waitingConnections,
-@Nullable Integer callConnections,
+            @Nullable Integer callConnections,
             @DefaultValue("50s") Duration lease,
             @DefaultValue("none") Pooler pooler,
             @Nullable String dataSource) {
@@ -144,7 +144,11 @@ public record KeyLockProperties(
     }
 
     private static void requireSessionSettings(
-            String prefix, @Nullable String namespace, int waitingConnections, @Nullable Integer callConnections, Duration lease) {
+            String prefix,
+            @Nullable String namespace,
+            int waitingConnections,
+            @Nullable Integer callConnections,
+            Duration lease) {
         if (namespace != null && namespace.isBlank()) {
             throw new InvalidConfigurationPropertyValueException(
                     prefix + "namespace", namespace, "It is blank. Remove it to use the default.");
@@ -155,7 +159,9 @@ public record KeyLockProperties(
         }
         if (callConnections != null && callConnections < 1) {
             throw new InvalidConfigurationPropertyValueException(
-                    prefix + "call-connections", callConnections, "Give a number of 1 or more, or leave it out for half the pool.");
+                    prefix + "call-connections",
+                    callConnections,
+                    "Give a number of 1 or more, or leave it out for half the pool.");
         }
         if (waitingConnections < 0) {
             throw new InvalidConfigurationPropertyValueException(
