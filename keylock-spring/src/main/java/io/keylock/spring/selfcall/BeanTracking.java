@@ -1,6 +1,5 @@
 package io.keylock.spring.selfcall;
 
-import io.keylock.spring.selfcall.SelfCalls.Member;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package io.keylock.spring.selfcall;
 
-import io.keylock.spring.selfcall.SelfCalls.Member;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.springframework.asm.Type;

@@ -9,7 +9,6 @@ import io.keylock.spring.method.Declaration;
 import io.keylock.spring.method.Hierarchy;
 import io.keylock.spring.method.LockedMethod;
 import io.keylock.spring.selfcall.SelfCalls.Call;
-import io.keylock.spring.selfcall.SelfCalls.Member;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

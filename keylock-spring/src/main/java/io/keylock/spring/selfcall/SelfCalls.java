@@ -24,9 +24,6 @@ import org.springframework.asm.Type;
 /** Reads from class files the calls that a bean makes on itself, also from its lambdas and inner classes. */
 final class SelfCalls {
 
-    /** A method as a class file names it. */
-    record Member(String owner, String name, String descriptor) {}
-
     /**
      * One call on the bean.
      *
