@@ -24,9 +24,6 @@ import org.springframework.asm.Type;
 /** Reads from class files the calls that a bean makes on itself, also from its lambdas and inner classes. */
 final class SelfCalls {
 
-    /** A method as a class file names it. */
-    record Member(String owner, String name, String descriptor) {}
-
     /**
      * One call on the bean.
      *
@@ -101,8 +98,14 @@ final class SelfCalls {
         @Override
         public @Nullable MethodVisitor visitMethod(
                 int access, String name, String descriptor, @Nullable String signature, String @Nullable [] thrown) {
+            Member suspending = KotlinMethods.withBody(new Member(reader.getClassName(), name, descriptor));
+            if (isBean && suspending != null) {
+                BitSet receiver = new BitSet();
+                receiver.set(0);
+                return new Code(suspending, receiver, List.of());
+            }
             // A bridge only forwards the call that it got, and a lambda is read from where it is made.
-            if ((access & Opcodes.ACC_SYNTHETIC) != 0) {
+            if ((access & Opcodes.ACC_SYNTHETIC) != 0 || KotlinMethods.isContinuation(reader.getSuperName())) {
                 return null;
             }
             BitSet locals = new BitSet();
@@ -167,7 +170,8 @@ final class SelfCalls {
                 Type[] parameters = Type.getArgumentTypes(caller.descriptor());
                 int slot = 1;
                 for (int position = 0; position < parameters.length; position++) {
-                    if (slot == variable && !isAssigned(variable)) {
+                    // A suspend function writes to a parameter only to restore it.
+                    if (slot == variable && (!isAssigned(variable) || KotlinMethods.suspends(caller))) {
                         return position;
                     }
                     slot += parameters[position].getSize();
