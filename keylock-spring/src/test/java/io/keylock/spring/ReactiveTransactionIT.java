@@ -69,6 +69,11 @@ class ReactiveTransactionIT {
         }
 
         @KeyLocked(type = "counter")
+        public <T> Flux<T> lockedMany(Flux<T> work) {
+            return work;
+        }
+
+        @KeyLocked(type = "counter")
         public <T> Mono<T> locked(Mono<T> work) {
             return work;
         }
@@ -194,6 +199,24 @@ class ReactiveTransactionIT {
                 .block(LONG);
 
         assertThat(read().block(LONG)).isEqualTo(2);
+    }
+
+    @Test
+    void callsSideBySideInOneTransactionTakeTurnsAtItsKey() {
+        mayEnd.complete(true);
+        operator.transactional(Flux.range(0, 8).flatMap(i -> counter.locked(increment())))
+                .blockLast(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(8);
+    }
+
+    @Test
+    void aTransactionEntersTheKeyForEachElementOfALockedFlux() {
+        mayEnd.complete(true);
+        operator.transactional(counter.lockedMany(Flux.range(0, 3)).concatMap(i -> counter.locked(increment()), 0))
+                .blockLast(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(3);
     }
 
     private <T> Mono<T> call(Owner owner, Mono<T> work) {

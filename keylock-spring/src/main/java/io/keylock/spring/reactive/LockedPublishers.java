@@ -18,14 +18,20 @@ public final class LockedPublishers {
 
     public static <T> Mono<T> mono(
             KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Mono<T>> work) {
-        return LockedPublishers.<T>flux(locks, spec, skips, () -> work.get().flux())
+        return LockedPublishers.<T>locked(
+                        locks, spec, skips, false, () -> work.get().flux())
                 .singleOrEmpty();
     }
 
     public static <T> Flux<T> flux(
             KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Flux<T>> work) {
+        return locked(locks, spec, skips, true, work);
+    }
+
+    private static <T> Flux<T> locked(
+            KeyLockManager locks, LockSpec spec, boolean skips, boolean streams, Supplier<? extends Flux<T>> work) {
         return Flux.deferContextual(context -> {
-            SubscriptionHold hold = new SubscriptionHold(spec, context);
+            SubscriptionHold hold = new SubscriptionHold(spec, context, streams);
             return hold.take(locks, skips)
                     .flatMapMany(lock -> work.get().contextWrite(hold::addTo))
                     .onErrorResume(failure -> hold.<T>end()
@@ -52,7 +58,7 @@ public final class LockedPublishers {
                 return Flux.error(failure);
             }
         };
-        Flux<Object> locked = flux(locks, spec, skips, work);
+        Flux<Object> locked = locked(locks, spec, skips, declared != Mono.class, work);
         return declared == Mono.class ? locked.singleOrEmpty() : locked;
     }
 

@@ -30,18 +30,24 @@ final class SubscriptionHold {
     private final AtomicBoolean subscribed = new AtomicBoolean(true);
     private final CompletableFuture<Boolean> noUsers = new CompletableFuture<>();
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> turnOver = new CompletableFuture<>();
     private final LockSpec spec;
     private final ContextView context;
-    private final @Nullable SubscriptionHold outer;
+    private final @Nullable SubscriptionHold around;
 
+    /** A Flux may end only once its subscriber's own calls have, so its turn is over as soon as it has the keys. */
+    private final boolean streams;
+
+    private volatile @Nullable SubscriptionHold outer;
     private volatile @Nullable CompletableFuture<?> call;
     private volatile @Nullable KeyLock lock;
     private volatile boolean committed;
 
-    SubscriptionHold(LockSpec spec, ContextView context) {
+    SubscriptionHold(LockSpec spec, ContextView context, boolean streams) {
         this.spec = spec;
         this.context = context;
-        this.outer = outerOf(spec, context);
+        this.streams = streams;
+        this.around = context.getOrDefault(SubscriptionHold.class, null);
     }
 
     /** False if the subscription has been cancelled and its keys are gone, so that its work must not start. */
@@ -60,12 +66,40 @@ final class SubscriptionHold {
 
     /** Empty if the call is skipped. */
     Mono<KeyLock> take(KeyLockManager locks, boolean skips) {
-        return Mono.create(sink -> {
+        return Mono.defer(() -> {
             // Before the wait, while the caller's transaction is sure to be open.
             join(context);
-            KeyLock around = outer == null ? null : outer.lock;
+            return awaitTurn().then(ask(locks, skips));
+        });
+    }
+
+    /**
+     * Calls side by side in one transaction go in the order in which they joined it. One that queued for a key instead would
+     * wait for its own transaction, and one that entered it at once would overlap the other's work.
+     */
+    private Mono<Void> awaitTurn() {
+        TransactionContext transaction = transactionOf(context);
+        if (transaction == null) {
+            return Mono.empty();
+        }
+        CompletableFuture<?>[] ahead = joined(transaction).stream()
+                .takeWhile(each -> each != this)
+                .filter(each -> each.around == around && !each.turnOver.isDone() && each.overlaps(spec))
+                .map(each -> each.turnOver)
+                .toArray(CompletableFuture<?>[]::new);
+        // On another thread, so that a line of calls whose work ends at once does not grow the stack.
+        return ahead.length == 0
+                ? Mono.empty()
+                : Mono.fromFuture(CompletableFuture.allOf(ahead), true).publishOn(Schedulers.parallel());
+    }
+
+    private Mono<KeyLock> ask(KeyLockManager locks, boolean skips) {
+        return Mono.create(sink -> {
+            SubscriptionHold found = findOuter();
+            outer = found;
+            KeyLock within = found == null ? null : found.lock;
             CompletableFuture<Boolean> made =
-                    locks.callAsync(around == null ? spec : spec.within(around), given -> start(given, sink));
+                    locks.callAsync(within == null ? spec : spec.within(within), given -> start(given, sink));
             call = made;
             made.whenComplete((value, failure) -> ended(failure, skips, sink));
             if (!subscribed.get()) {
@@ -76,7 +110,10 @@ final class SubscriptionHold {
 
     /** The work has ended. Completes after the release, or at once if a transaction keeps the keys. */
     <T> Mono<T> end() {
-        return Mono.defer(() -> subscribed.getAndSet(false) ? leave() : Mono.empty());
+        return Mono.defer(() -> {
+            turnOver.complete(true);
+            return subscribed.getAndSet(false) ? leave() : Mono.empty();
+        });
     }
 
     void abandon() {
@@ -87,6 +124,7 @@ final class SubscriptionHold {
         if (waiting != null && lock == null) {
             waiting.cancel(false);
         }
+        turnOver.complete(true);
     }
 
     private CompletableFuture<Boolean> start(KeyLock given, MonoSink<KeyLock> sink) {
@@ -94,6 +132,9 @@ final class SubscriptionHold {
             return CompletableFuture.completedFuture(true);
         }
         lock = given;
+        if (streams) {
+            turnOver.complete(true);
+        }
         sink.success(given);
         return noUsers;
     }
@@ -146,8 +187,7 @@ final class SubscriptionHold {
     }
 
     /** The call around this one, or an earlier one whose keys the same transaction still keeps. */
-    private static @Nullable SubscriptionHold outerOf(LockSpec spec, ContextView context) {
-        SubscriptionHold around = context.getOrDefault(SubscriptionHold.class, null);
+    private @Nullable SubscriptionHold findOuter() {
         TransactionContext transaction = transactionOf(context);
         if (transaction == null) {
             return around;
@@ -168,9 +208,13 @@ final class SubscriptionHold {
         return most > 0
                 ? best
                 : earlier.stream()
-                        .filter(each -> !Collections.disjoint(each.spec.keys(), spec.keys()))
+                        .filter(each -> each.overlaps(spec))
                         .findFirst()
                         .orElse(best);
+    }
+
+    private boolean overlaps(LockSpec other) {
+        return !Collections.disjoint(spec.keys(), other.keys());
     }
 
     private long countHeld(LockSpec wanted) {
