@@ -56,7 +56,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     private final BackendHealth health;
 
     private volatile State state = State.QUEUED;
-    private volatile @Nullable String heldBy;
+    private volatile @Nullable String obstacle;
 
     /** Written before the state becomes GRANTED. */
     private @Nullable Grant grant;
@@ -297,13 +297,13 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     }
 
     @Override
-    public @Nullable String holderElsewhere() {
-        return heldBy;
+    public @Nullable String obstacle() {
+        return obstacle;
     }
 
     @Override
-    public void heldBy(String holder) {
-        heldBy = holder;
+    public void heldUp(String reason) {
+        obstacle = reason;
     }
 
     @Override
@@ -338,7 +338,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     public boolean regain(Deadline deadline) {
         // A call goes back to the queue by itself, without a thread.
         if (state == State.OVERTAKEN && hold.owner instanceof Thread) {
-            heldBy = null;
+            obstacle = null;
             Outcome wait = locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline));
             stuck = wait == Outcome.STUCK;
             if (wait == Outcome.TAKEN) {

@@ -26,7 +26,7 @@ record BackendRequest(
 
     /** The hold's place in the table. */
     interface Place {
-        void heldBy(String holder);
+        void heldUp(String reason);
 
         void standAside();
 
@@ -74,7 +74,12 @@ record BackendRequest(
 
     @Override
     public void reportHolder(String holder) {
-        place.heldBy(holder);
+        reportObstacle("held by " + holder);
+    }
+
+    @Override
+    public void reportObstacle(String obstacle) {
+        place.heldUp(obstacle);
         health.answered();
     }
 

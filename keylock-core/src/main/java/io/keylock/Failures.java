@@ -175,13 +175,13 @@ final class Failures {
                 inTable.stream().filter(hold -> !hold.standing().isPending()).toList();
         String elsewhere = Stream.concat(Stream.of(own), inTable.stream())
                 .filter(hold -> hold.standing().isPending())
-                .map(hold -> hold.standing().holderElsewhere())
+                .map(hold -> hold.standing().obstacle())
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
         String state;
         if (elsewhere != null) {
-            state = "held by " + elsewhere + (holders.isEmpty() ? "" : ", and in this JVM by " + holders(holders));
+            state = elsewhere + (holders.isEmpty() ? "" : ", and held in this JVM by " + holders(holders));
         } else if (!holders.isEmpty()) {
             state = "held by " + holders(holders);
         } else {

@@ -14,8 +14,8 @@ public interface Standing {
         return false;
     }
 
-    /** Who had the key when the backend was last asked, while pending. */
-    default @Nullable String holderElsewhere() {
+    /** What held it up when the backend was last asked, as in {@code held by process 7}, while pending. */
+    default @Nullable String obstacle() {
         return null;
     }
 

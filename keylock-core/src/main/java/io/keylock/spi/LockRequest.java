@@ -42,6 +42,9 @@ public interface LockRequest {
     /** Says who has the key, as in {@code MySQL connection 12}, for the message of a timeout. */
     void reportHolder(String holder);
 
+    /** Says what keeps the request from the server, as in {@code all 5 connections are in use}, for the same message. */
+    default void reportObstacle(String obstacle) {}
+
     /** Says that the server has stopped answering, so that those who queue behind are not told that the key is busy.
      * It counts once it has lasted a quarter of a second, and until {@link #reportHolder}. */
     void reportSilence();

@@ -56,6 +56,7 @@ class CallConnectionsIT {
         CompletableFuture<Integer> patient = call(LockSpec.of("e"));
         assertThatThrownBy(call(LockSpec.of("f").waitAtMost(Duration.ofMillis(400)))::join)
                 .hasCauseInstanceOf(KeyLockTimeoutException.class)
+                .hasMessageContaining("'f': all 2 connections for asynchronous calls are in use")
                 .hasMessageContaining("keylock.postgresql.call-connections");
         assertThat(patient).isNotDone();
         work.complete(0);

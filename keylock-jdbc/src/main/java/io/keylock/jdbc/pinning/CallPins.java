@@ -103,8 +103,8 @@ public final class CallPins {
     private boolean awaitRoom(LockRequest request, int bound, String setting) {
         try {
             while (!takeRoom(bound)) {
-                request.reportHolder("nobody that is known, but all " + bound
-                        + " connections for asynchronous calls are in use (" + setting + ")");
+                request.reportObstacle(
+                        "all " + bound + " connections for asynchronous calls are in use (" + setting + ")");
                 if (!request.mayWait()) {
                     return false;
                 }
