@@ -35,10 +35,11 @@ public final class LockedCoroutines {
             MethodBody body) {
         Flux<Object> locked = Flux.defer(() -> {
             RunningCoroutines coroutines = new RunningCoroutines();
-            return LockedPublishers.flux(
+            return LockedPublishers.locked(
                     locks,
                     spec,
                     skips,
+                    !suspends,
                     () -> run(body, suspends, EmptyCoroutineContext.INSTANCE)
                             .contextWrite(context -> context.put(RunningCoroutines.class, coroutines)),
                     coroutines::afterAll);

@@ -17,26 +17,16 @@ import reactor.core.publisher.Mono;
 public final class LockedPublishers {
     private LockedPublishers() {}
 
-    public static <T> Mono<T> mono(
-            KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Mono<T>> work) {
-        return LockedPublishers.<T>flux(locks, spec, skips, () -> work.get().flux())
-                .singleOrEmpty();
-    }
-
-    public static <T> Flux<T> flux(
-            KeyLockManager locks, LockSpec spec, boolean skips, Supplier<? extends Flux<T>> work) {
-        return flux(locks, spec, skips, work, Runnable::run);
-    }
-
-    /** For work that may outlive a cancel signal. The executor runs its task once the work has stopped. */
-    static <T> Flux<T> flux(
+    /** Work may outlive a cancel signal. The executor runs its task once the work has stopped. */
+    static <T> Flux<T> locked(
             KeyLockManager locks,
             LockSpec spec,
             boolean skips,
+            boolean streams,
             Supplier<? extends Flux<T>> work,
             Executor onceStopped) {
         return Flux.deferContextual(context -> {
-            SubscriptionHold hold = new SubscriptionHold(spec, context);
+            SubscriptionHold hold = new SubscriptionHold(spec, context, streams);
             return hold.take(locks, skips)
                     .flatMapMany(lock -> work.get().contextWrite(hold::addTo))
                     .onErrorResume(failure -> hold.<T>end()
@@ -63,7 +53,7 @@ public final class LockedPublishers {
                 return Flux.error(failure);
             }
         };
-        Flux<Object> locked = flux(locks, spec, skips, work);
+        Flux<Object> locked = locked(locks, spec, skips, declared != Mono.class, work, Runnable::run);
         return declared == Mono.class ? locked.singleOrEmpty() : locked;
     }
 
