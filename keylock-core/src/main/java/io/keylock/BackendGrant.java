@@ -15,7 +15,6 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * backend sees each key from one thread at a time, or from the members of one group. Whatever a backend throws becomes one of KeyLock's exceptions here.
  *
  * <pre>
- * QUEUED ► ASKING ► GRANTED ► LOST      QUEUED ► GRANTED, by the last holder, inside the queue's monitor
+ * QUEUED ► ASKING ► GRANTED             QUEUED ► GRANTED, by the last holder, inside the queue's monitor
  * ASKING ► STANDING_ASIDE ► ASKING      STANDING_ASIDE ► OVERTAKEN, by a waiter; then ► ASKING, back in the table
  * </pre>
  *
@@ -44,8 +43,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         ASKING,
         STANDING_ASIDE,
         OVERTAKEN,
-        GRANTED,
-        LOST
+        GRANTED
     }
 
     private final Hold hold;
@@ -55,18 +53,18 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     private final Failures failures;
     private final BackendHealth health;
 
+    /** Its thread has something of the backend's already, such as a connection, which another's grant would not use. */
+    private final boolean asksForItself;
+
     private volatile State state = State.QUEUED;
     private volatile @Nullable String obstacle;
 
     /** Written before the state becomes GRANTED. */
-    private @Nullable Grant grant;
+    private @Nullable HeldGrant held;
 
     private @Nullable Duration longestLease;
 
-    private boolean committed;
-    private boolean givenBack;
     private boolean lossReported;
-    private @Nullable Exception lossCause;
 
     /** It was overtaken, and then gave up in a queue whose last request the backend had failed. */
     private boolean stuck;
@@ -81,11 +79,13 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         this.locks = locks;
         this.failures = failures;
         this.health = new BackendHealth(locks, hold.key);
+        this.asksForItself = hold.owner instanceof Thread && backend.callerMayGoFirst();
     }
 
     @Override
     public boolean take(Deadline deadline) {
         if (state == State.GRANTED) {
+            held().grant().takeOver();
             return true;
         }
         Grant got = null;
@@ -170,7 +170,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         if (got == null) {
             leave();
         } else {
-            grant = got;
+            held = new HeldGrant(got, health);
             state = State.GRANTED;
         }
     }
@@ -202,9 +202,7 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
 
     @Override
     public void confirm() {
-        if (!isLost()) {
-            ask(List.of(this), () -> List.of(granted().confirm()));
-        }
+        held().confirm();
         if (isLost()) {
             lossReported = true;
             throw loss();
@@ -219,16 +217,16 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         }
         boolean handedOver = false;
         try {
-            handedOver = !givenBack && handOver();
-            if (!handedOver && !givenBack) {
-                giveBack(List.of(this), () -> List.of(granted().release()));
+            handedOver = handOver();
+            if (!handedOver) {
+                held().giveBack();
             }
         } finally {
             if (!handedOver) {
                 leave();
             }
         }
-        if (isLost() && callerAwaitsOutcome && !committed) {
+        if (isLost() && callerAwaitsOutcome && !held().hasCommitted()) {
             throw loss();
         }
         if (isLost() && !lossReported) {
@@ -236,64 +234,29 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
         }
     }
 
-    /** Asks whether the locks have stood, and marks those that have not. A failure to tell is the loss of all. */
-    static void ask(List<BackendGrant> all, Callable<List<Boolean>> stood) {
-        // With the flag set, clients refuse to send, and a virtual thread's socket closes.
-        boolean interrupted = Thread.interrupted();
-        try {
-            List<Boolean> answers = all.isEmpty() ? List.of() : stood.call();
-            for (int i = 0; i < all.size(); i++) {
-                if (!answers.get(i)) {
-                    all.get(i).state = State.LOST;
-                }
-            }
-        } catch (Exception trouble) {
-            interrupted |= trouble instanceof InterruptedException;
-            for (BackendGrant each : all) {
-                each.lossCause = trouble;
-                each.state = State.LOST;
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    /** As {@link #ask}, by the call that releases them. */
-    static void giveBack(List<BackendGrant> all, Callable<List<Boolean>> stood) {
-        for (BackendGrant each : all) {
-            each.givenBack = true;
-            each.health.expectAnswer();
-        }
-        Exception earlier = all.get(0).lossCause;
-        ask(all, stood);
-        all.forEach(all.get(0).lossCause == earlier ? BackendGrant::answered : each -> each.health.failed());
-    }
-
     @Override
     public boolean canBeOutlivedBy(@Nullable Transaction transaction) {
-        return transaction == null || !granted().guards(transaction);
+        return transaction == null || !held().grant().guards(transaction);
     }
 
     @Override
     public void committed() {
-        committed = true;
+        held().committed();
     }
 
     @Override
     public boolean isLost() {
-        return state == State.LOST;
+        return state == State.GRANTED && held().isLost();
     }
 
     @Override
     public OptionalLong fencingToken() {
-        return granted().fencingToken();
+        return held().grant().fencingToken();
     }
 
     @Override
     public boolean isPending() {
-        return state.compareTo(State.GRANTED) < 0;
+        return state != State.GRANTED;
     }
 
     @Override
@@ -354,49 +317,32 @@ final class BackendGrant implements Grants.OfHold, BackendRequest.Place {
     }
 
     /** One that has asked may have a place in the server's line, and must come back for that. */
-    private boolean inherit(Grant next) {
-        if (state != State.QUEUED || !isOrdinary()) {
+    private boolean inherit(Grant next, Hold from) {
+        if (state != State.QUEUED
+                || !isOrdinary()
+                || asksForItself
+                || (hold.owner instanceof Thread) != (from.owner instanceof Thread)) {
             return false;
         }
-        grant = next;
+        held = new HeldGrant(next, health);
         state = State.GRANTED;
         return true;
     }
 
     /** False if the key is still this hold's to release. */
     private boolean handOver() {
-        Grant next = isLost() || !isOrdinary() || !locks.isAwaited(hold.key) ? null : passOn();
-        if (next == null) {
-            return false;
-        }
-        grant = next;
-        // No commit has checked it, and no release will.
-        if (!committed) {
-            ask(List.of(this), () -> List.of(next.confirm()));
-        }
-        return !isLost()
-                && locks.handOver(hold, waiter -> waiter.standing() instanceof BackendGrant its && its.inherit(next));
+        Grant next = isOrdinary() && locks.isAwaited(hold.key) ? held().passOn(backend.name()) : null;
+        return next != null
+                && locks.handOver(
+                        hold, waiter -> waiter.standing() instanceof BackendGrant its && its.inherit(next, hold));
     }
 
-    private @Nullable Grant passOn() {
-        try {
-            return granted().passOn();
-        } catch (Throwable trouble) {
-            Messages.log(
-                    Level.WARNING,
-                    "The " + backend.name() + " backend threw "
-                            + trouble.getClass().getName() + " from passOn, so the key is released instead.",
-                    null);
-            return null;
-        }
-    }
-
-    Grant granted() {
-        return requireNonNull(grant);
+    HeldGrant held() {
+        return requireNonNull(held);
     }
 
     private KeyLockLostException loss() {
-        return failures.lost(hold, backend.name(), lossCause);
+        return failures.lost(hold, backend.name(), held().lossCause());
     }
 
     /** The table last, since a closing manager waits for it to empty. */

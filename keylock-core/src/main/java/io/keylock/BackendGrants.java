@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Exclusion among instances. It closes its backend once the manager is closed and nothing uses it any more. */
@@ -125,24 +126,25 @@ final class BackendGrants implements Grants, BackendGrant.Users {
 
     @Override
     public void confirmAll(List<OfHold> held) {
-        List<BackendGrant> standing = held.stream()
-                .filter(each -> !each.isLost())
-                .map(BackendGrant.class::cast)
-                .toList();
-        BackendGrant.ask(standing, () -> backend.confirmAll(grantsOf(standing)));
+        List<HeldGrant> standing = heldOf(held).filter(each -> !each.isLost()).toList();
+        HeldGrant.ask(standing, () -> backend.confirmAll(grantsOf(standing)));
     }
 
     @Override
     public void releaseAll(List<OfHold> held) {
         // A single one may be passed on instead.
         if (held.size() > 1) {
-            List<BackendGrant> all = held.stream().map(BackendGrant.class::cast).toList();
-            BackendGrant.giveBack(all, () -> backend.releaseAll(grantsOf(all)));
+            List<HeldGrant> all = heldOf(held).toList();
+            HeldGrant.giveBack(all, () -> backend.releaseAll(grantsOf(all)));
         }
     }
 
-    private static List<Grant> grantsOf(List<BackendGrant> all) {
-        return all.stream().map(BackendGrant::granted).toList();
+    private static List<Grant> grantsOf(List<HeldGrant> all) {
+        return all.stream().map(HeldGrant::grant).toList();
+    }
+
+    private static Stream<HeldGrant> heldOf(List<OfHold> held) {
+        return held.stream().map(each -> ((BackendGrant) each).held());
     }
 
     @Override

@@ -32,6 +32,12 @@ public interface Grant {
         return null;
     }
 
+    /**
+     * Called first on a grant from {@link #passOn}, by the thread that gets it. It must neither block nor throw. A thread's grant
+     * goes only to a thread, and not to one that {@linkplain LockBackend#callerMayGoFirst may go first}; a call's only to a call.
+     */
+    default void takeOver() {}
+
     /** Whether the transaction cannot commit unless this lock stands, and so needs no {@link #confirm}. */
     default boolean guards(Transaction transaction) {
         return false;

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stay of a connection outside its pool. It has any number of pins, all of one thread or call, and at most one borrower. It
+ * One stay of a connection outside its pool. It has any number of pins, all of one thread or call at a time, and at most one borrower. It
  * ends when it has neither.
  *
  * <p>A borrower may close its handle on another thread, so the monitor guards the counts. It is never held during a
@@ -119,6 +119,20 @@ final class BorrowedConnection {
 
     synchronized boolean isLastPin() {
         return pins == 1;
+    }
+
+    /** Whether it would return to its pool in good order, but for one pin. */
+    boolean isKeptByOnePin() {
+        synchronized (this) {
+            if (pins != 1 || lent || discarded || supervisor != null) {
+                return false;
+            }
+        }
+        try {
+            return !connection.isClosed() && takesStatements();
+        } catch (SQLException broken) {
+            return false;
+        }
     }
 
     void unpin() throws SQLException {

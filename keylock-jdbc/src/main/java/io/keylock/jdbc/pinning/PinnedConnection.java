@@ -1,28 +1,20 @@
 package io.keylock.jdbc.pinning;
 
-import io.keylock.jdbc.dialect.Silence;
 import io.keylock.jdbc.transaction.FollowedTransaction;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** For backends: a connection that stays out of its pool until this is closed, by the thread or the call that pinned it. */
 public final class PinnedConnection implements AutoCloseable {
-    private final LongSupplier queueMark;
+    private final PoolPins pins;
     private final Runnable beforeUnpin;
     private final BorrowedConnection borrowed;
-    private final Silence.Work<PinnedConnection> another;
     private boolean closed;
 
-    PinnedConnection(
-            BorrowedConnection borrowed,
-            LongSupplier queueMark,
-            Runnable beforeUnpin,
-            Silence.Work<PinnedConnection> another) {
-        this.another = another;
-        this.queueMark = queueMark;
+    PinnedConnection(BorrowedConnection borrowed, PoolPins pins, Runnable beforeUnpin) {
+        this.pins = pins;
         this.beforeUnpin = beforeUnpin;
         this.borrowed = borrowed;
     }
@@ -39,7 +31,7 @@ public final class PinnedConnection implements AutoCloseable {
 
     /** -1 if nobody waits for the pool. Otherwise a number that stays the same for as long as the pool serves nobody. */
     public long poolQueueMark() {
-        return queueMark.getAsLong();
+        return pins.queueMark();
     }
 
     /** Whether the transaction is known to commit on this connection. */
@@ -54,7 +46,21 @@ public final class PinnedConnection implements AutoCloseable {
 
     /** Borrows another connection of the pool, which is lent to nobody. This pin may be closed. */
     public PinnedConnection another() throws SQLException {
-        return another.run();
+        return pins.pinApart();
+    }
+
+    /**
+     * Takes the connection from the calling thread, as if it had returned to its pool. Any thread may then {@link #joinThread}, or close this.
+     *
+     * @return false if it is not that thread's, is in use besides this pin, or is known to be broken
+     */
+    public boolean leaveThread() {
+        return borrowed.isKeptByOnePin() && pins.forget(borrowed);
+    }
+
+    /** Makes it the calling thread's, after {@link #leaveThread}. */
+    public void joinThread() {
+        pins.remember(borrowed);
     }
 
     /** Whether a result is streaming on the connection, which takes no statement until that has ended. */

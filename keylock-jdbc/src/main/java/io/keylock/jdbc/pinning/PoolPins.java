@@ -1,7 +1,5 @@
 package io.keylock.jdbc.pinning;
 
-import static java.util.Objects.requireNonNull;
-
 import io.keylock.jdbc.transaction.BoundResources;
 import io.keylock.jdbc.transaction.PoolHooks;
 import java.sql.Connection;
@@ -16,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The connections of one pool that each thread has pinned or has been lent. */
 public final class PoolPins {
-    @SuppressWarnings("ThreadLocalUsage") // One for each pool, and removed with its last pin.
-    private final ThreadLocal<@Nullable List<BorrowedConnection>> pinned = new ThreadLocal<>();
+    @SuppressWarnings("ThreadLocalUsage") // One for each pool. Without a pin it keeps no class of KeyLock's.
+    private final ThreadLocal<List<BorrowedConnection>> pinned = ThreadLocal.withInitial(ArrayList::new);
 
     /** A handle may be closed on any thread, and still counts for the one that borrowed it. */
     @SuppressWarnings("ThreadLocalUsage")
@@ -47,12 +45,7 @@ public final class PoolPins {
         BorrowedConnection borrowed = found != null ? found : borrow();
         PinnedConnection pin = pin(borrowed, () -> forgetIfLastPin(borrowed));
         if (borrowed.isLastPin()) {
-            List<BorrowedConnection> own = pinned.get();
-            if (own == null) {
-                own = new ArrayList<>(1);
-                pinned.set(own);
-            }
-            own.add(borrowed);
+            remember(borrowed);
         }
         return pin;
     }
@@ -61,13 +54,13 @@ public final class PoolPins {
         if (borrowed.pin() && borrowed.watchOnce()) {
             PoolHooks.abortIfReclaimed(borrowed.connection, borrowed::mayHaveLocks);
         }
-        return new PinnedConnection(borrowed, this::queueMark, beforeUnpin, this::pinApart);
+        return new PinnedConnection(borrowed, this, beforeUnpin);
     }
 
-    private PinnedConnection pinApart() throws SQLException {
+    PinnedConnection pinApart() throws SQLException {
         BorrowedConnection borrowed = borrow();
         borrowed.pin();
-        return new PinnedConnection(borrowed, this::queueMark, () -> {}, this::pinApart);
+        return new PinnedConnection(borrowed, this, () -> {});
     }
 
     /** Whether {@link #pin()} would find a connection without borrowing one. */
@@ -82,10 +75,18 @@ public final class PoolPins {
         return borrowsBegun.get() > ended ? ended : -1;
     }
 
+    void remember(BorrowedConnection borrowed) {
+        pinned.get().add(borrowed);
+    }
+
+    /** False if it was not this thread's. */
+    boolean forget(BorrowedConnection borrowed) {
+        return pinned.get().remove(borrowed);
+    }
+
     void forgetIfLastPin(BorrowedConnection borrowed) {
-        List<BorrowedConnection> own = pinned.get();
-        if (borrowed.isLastPin() && own != null && own.remove(borrowed) && own.isEmpty()) {
-            pinned.remove();
+        if (borrowed.isLastPin()) {
+            forget(borrowed);
         }
     }
 
@@ -119,8 +120,8 @@ public final class PoolPins {
     /** Even a broken one: work under a lost lock should fail, not go on elsewhere. */
     private @Nullable BorrowedConnection freePinned() {
         List<BorrowedConnection> own = pinned.get();
-        for (int i = own == null ? -1 : own.size() - 1; i >= 0; i--) {
-            BorrowedConnection borrowed = requireNonNull(own).get(i);
+        for (int i = own.size() - 1; i >= 0; i--) {
+            BorrowedConnection borrowed = own.get(i);
             if (!borrowed.isLent()) {
                 return borrowed;
             }

@@ -6,6 +6,7 @@ import io.keylock.KeyLockDeadlockException;
 import io.keylock.jdbc.dialect.Heartbeat;
 import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.pinning.PinnedConnection;
+import io.keylock.jdbc.transaction.CommitsInDoubt;
 import io.keylock.spi.Grant;
 import io.keylock.spi.LockRequest;
 import io.keylock.spi.TransactionScope.Transaction;
@@ -36,6 +37,11 @@ final class SessionLock implements Grant {
 
     private static final Duration GUARD_PAUSE = Duration.ofMillis(10);
 
+    /** A run is the holders in this JVM that pass one lock on. It is short, so that other instances and the pool's waiters get a turn. */
+    private static final int MOST_IN_A_RUN = 32;
+
+    private static final long LONGEST_RUN_NANOS = 50_000_000;
+
     final PinnedConnection pin;
     final LockSql.Statements statements;
     private final Together together;
@@ -45,6 +51,8 @@ final class SessionLock implements Grant {
     private final BooleanSupplier sessionIsUnbroken;
     private @Nullable Heartbeat heartbeat;
     private long holder;
+    private long takenAt = System.nanoTime();
+    private int holders = 1;
     long sessionId;
 
     SessionLock(PinnedConnection pin, Together together, LockSql sql, LockSql.Statements statements, Duration lease)
@@ -65,6 +73,7 @@ final class SessionLock implements Grant {
         boolean taken = false;
         try {
             taken = waitMillis == 0 ? takeAtOnce(request, likelyFree) : takeOrWait(request, waitMillis, mustLeave);
+            takenAt = System.nanoTime();
             return taken;
         } catch (KeyLockDeadlockException cycle) {
             throw cycle;
@@ -224,6 +233,20 @@ final class SessionLock implements Grant {
     @Override
     public boolean release() throws SQLException {
         return together.release(List.of(this)).get(0);
+    }
+
+    /** The connection goes with the lock. After a commit in doubt, the next holder must look at the guard itself. */
+    @Override
+    public @Nullable Grant passOn() {
+        boolean goesOn = ++holders <= MOST_IN_A_RUN && System.nanoTime() - takenAt < LONGEST_RUN_NANOS;
+        return goesOn && CommitsInDoubt.ofThisThread() == null && sessionIsUnbroken.getAsBoolean() && pin.leaveThread()
+                ? this
+                : null;
+    }
+
+    @Override
+    public void takeOver() {
+        pin.joinThread();
     }
 
     @Override

@@ -136,7 +136,7 @@ public final class SqlSuite implements Suite {
                         }
                         addFailures(UNCONTENDED, subject, calls);
                     });
-            compareWithPeers(UNCONTENDED);
+            compareWithPeers(UNCONTENDED, 0.9);
             double more = value(UNCONTENDED, KEYLOCK, STATEMENTS) - value(UNCONTENDED, LOCAL_LOCK, STATEMENTS);
             report.judge(UNCONTENDED, "statements more than the transaction alone", more, atMost(2));
         }
@@ -152,8 +152,8 @@ public final class SqlSuite implements Suite {
             if (!idle.isEmpty()) {
                 addQueries(workload, IDLE, Outcome.sum(idle));
             }
-            compareWithPeers(workload);
-            compare(workload, LOCAL_LOCK, 0.6);
+            compareWithPeers(workload, 1);
+            compare(workload, LOCAL_LOCK, 0.85);
             report.judge(workload, FAILED, value(workload, KEYLOCK, FAILED), atMost(0));
             double slowdown = value(workload, KEYLOCK, QUERY_P99) / report.value(workload, IDLE, QUERY_P99);
             report.judge(workload, "other queries' p99, keylock / idle", slowdown, atMost(3));
@@ -161,7 +161,7 @@ public final class SqlSuite implements Suite {
 
         void distinctKeys(String workload) throws Exception {
             addCrowds(workload, measure(workload, subject -> crowd(subject, thread -> thread)));
-            compareWithPeers(workload);
+            compareWithPeers(workload, product == Product.MYSQL ? 0.95 : 0.9);
             report.judge(workload, FAILED, value(workload, KEYLOCK, FAILED), atMost(0));
         }
 
@@ -212,8 +212,8 @@ public final class SqlSuite implements Suite {
             explain(workload + "/" + subject + ": another query", queries);
         }
 
-        private void compareWithPeers(String workload) {
-            compare(workload, BY_HAND_ONE_CONNECTION, 0.9);
+        private void compareWithPeers(String workload, double ofHandWritten) {
+            compare(workload, BY_HAND_ONE_CONNECTION, ofHandWritten);
             compare(workload, JDBC_LOCK_REGISTRY, 2);
         }
 
