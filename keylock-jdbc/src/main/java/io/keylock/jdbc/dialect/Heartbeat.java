@@ -2,7 +2,6 @@ package io.keylock.jdbc.dialect;
 
 import java.time.Duration;
 import java.util.IdentityHashMap;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,7 @@ public final class Heartbeat {
     private final AtomicBoolean beating = new AtomicBoolean();
     private Duration lease;
     private int shares;
-    private @Nullable Future<?> ticks;
+    private @Nullable Alarm ticks;
 
     private Heartbeat(Liveness.Link link, Duration lease) {
         this.link = link;
@@ -64,7 +63,7 @@ public final class Heartbeat {
     private void start() {
         Liveness.Beat beat = link.beat();
         if (beat != null) {
-            ticks = Daemons.every(lease.toMillis() / BEATS_IN_A_LEASE, () -> {
+            ticks = Alarm.every(lease.toMillis() / BEATS_IN_A_LEASE, () -> {
                 if (beating.compareAndSet(false, true)) {
                     Daemons.run(() -> send(beat));
                 }
@@ -74,7 +73,7 @@ public final class Heartbeat {
 
     private void stop() {
         if (ticks != null) {
-            ticks.cancel(false);
+            ticks.cancel();
         }
     }
 

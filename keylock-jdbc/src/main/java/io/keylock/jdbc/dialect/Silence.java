@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +46,9 @@ public final class Silence {
     public static <T> T bound(Connection connection, int millis, Runnable abort, Work<T> work) throws SQLException {
         Restore usual = setSocketTimeout(connection, millis + SOCKET_TIMEOUT_LATER_MILLIS);
         AtomicBoolean settled = new AtomicBoolean();
-        Future<?> watch = Daemons.after(millis, () -> {
+        Alarm watch = Alarm.after(millis, () -> {
             if (settled.compareAndSet(false, true)) {
-                abort.run();
+                Daemons.run(abort);
             }
         });
         T result;
@@ -61,7 +60,7 @@ public final class Silence {
             }
             throw failure;
         } finally {
-            watch.cancel(false);
+            watch.cancel();
         }
         if (settled.getAndSet(true)) {
             throw giveUp(abort, millis, null);
