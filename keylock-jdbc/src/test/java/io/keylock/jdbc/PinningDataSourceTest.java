@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.jdbc.pinning.PinnedConnection;
+import java.sql.CallableStatement;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.h2.jdbc.JdbcConnection;
+import org.h2.jdbc.JdbcStatement;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -80,6 +84,22 @@ class PinningDataSourceTest {
             assertThatThrownBy(stale::createStatement).isInstanceOf(SQLException.class);
             assertThat(next.isValid(1)).isTrue();
             assertThat(borrowed()).isOne();
+        }
+    }
+
+    @Test
+    void everyWayBackLeadsToTheHandle() throws SQLException {
+        try (Connection handle = source.getConnection();
+                PreparedStatement statement = handle.prepareStatement("select 1");
+                CallableStatement call = handle.prepareCall("call 1");
+                ResultSet rows = statement.executeQuery()) {
+            assertThat(rows.getStatement()).isSameAs(statement);
+            assertThat(rows.unwrap(ResultSet.class)).isSameAs(rows);
+            assertThat(statement.unwrap(Statement.class)).isSameAs(statement);
+            assertThat(statement.unwrap(JdbcStatement.class)).isInstanceOf(JdbcStatement.class);
+            assertThat(statement.getConnection()).isSameAs(handle);
+            assertThat(call.getConnection()).isSameAs(handle);
+            assertThat(handle.getMetaData().getConnection()).isSameAs(handle);
         }
     }
 

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One borrower's view of a {@link BorrowedConnection}. If the connection stays pinned when the handle is closed, the handle does what
  * the pool would have done, so that the next borrower finds no open statement or transaction, old snapshot or changed setting.
+ *
+ * <p>A connection gets a few calls for each round trip, so a proxy is fast enough. Its {@linkplain HandleChild children} get
+ * several for each row.
  */
 final class Handle implements InvocationHandler {
     private final BorrowedConnection borrowed;
@@ -95,7 +98,7 @@ final class Handle implements InvocationHandler {
             // Unknown until the call has succeeded.
             changed.put(setting, null);
         }
-        Object result = HandleChild.forward(borrowed.connection, method, arguments);
+        Object result = Forwarders.call(borrowed.connection, method, arguments);
         if (setting != null) {
             changed.put(setting, arguments[arguments.length - 1]);
         } else if (name.equals("rollback") || name.equals("commit")) {

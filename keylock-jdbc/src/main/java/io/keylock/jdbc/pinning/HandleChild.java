@@ -1,33 +1,31 @@
 package io.keylock.jdbc.pinning;
 
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A statement, result set or the metadata of a {@link Handle}, from which every way back leads to the handle. Callers
  * close the connection that they find there, and the pool's own would go back to the pool with its locks.
  */
-final class HandleChild implements InvocationHandler {
+final class HandleChild implements Hooks {
     private final Object target;
     private final Connection handle;
     private final BorrowedConnection borrowed;
     private final Runnable onClose;
 
     /** The statement that made this result set. */
-    private final @Nullable Object statement;
+    private final @Nullable Statement statement;
 
     private HandleChild(
             Object target,
             Connection handle,
             BorrowedConnection borrowed,
             Runnable onClose,
-            @Nullable Object statement) {
+            @Nullable Statement statement) {
         this.target = target;
         this.handle = handle;
         this.borrowed = borrowed;
@@ -35,60 +33,66 @@ final class HandleChild implements InvocationHandler {
         this.statement = statement;
     }
 
-    static Object of(Class<?> type, Object target, Connection handle, BorrowedConnection borrowed, Runnable onClose) {
-        return new HandleChild(target, handle, borrowed, onClose, null).as(type);
+    static <T> T of(Class<T> type, Object target, Connection handle, BorrowedConnection borrowed, Runnable onClose) {
+        return Forwarders.of(type, target, new HandleChild(target, handle, borrowed, onClose, null));
     }
 
-    /** Calls the method, and throws what it throws. */
-    static @Nullable Object forward(Object target, Method method, Object[] arguments) throws Throwable {
-        try {
-            return method.invoke(target, arguments);
-        } catch (InvocationTargetException failure) {
-            throw failure.getTargetException();
+    @Override
+    public void beforeExecute() throws SQLException {
+        Supervisor supervisor = borrowed.supervisor;
+        if (supervisor != null) {
+            supervisor.beforeStatement();
         }
     }
 
     @Override
-    public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
-        Supervisor supervisor = borrowed.supervisor;
-        if (supervisor != null && method.getName().startsWith("execute")) {
-            supervisor.beforeStatement();
+    public @Nullable ResultSet adopt(Object forwarder, @Nullable ResultSet result) {
+        if (result == null) {
+            return null;
         }
-        return switch (method.getName()) {
-            case "getConnection" -> handle;
-            case "equals" -> proxy == arguments[0];
-            case "close" -> {
-                onClose.run();
-                try {
-                    yield forward(target, method, arguments);
-                } finally {
-                    borrowed.resultEnded();
-                }
-            }
-            case "next" -> {
-                Object more = forward(target, method, arguments);
-                if (Boolean.FALSE.equals(more)) {
-                    borrowed.resultEnded();
-                }
-                yield more;
-            }
-            case "unwrap" -> ((Class<?>) arguments[0]).isInstance(proxy) ? proxy : forward(target, method, arguments);
-            default -> adopt(proxy, method.getReturnType(), forward(target, method, arguments));
-        };
+        Statement maker = forwarder instanceof Statement own ? own : null;
+        return Forwarders.of(ResultSet.class, result, new HandleChild(result, handle, borrowed, () -> {}, maker));
     }
 
-    private @Nullable Object adopt(Object proxy, Class<?> type, @Nullable Object result) {
-        if (result != null && type == ResultSet.class) {
-            return new HandleChild(result, handle, borrowed, () -> {}, proxy instanceof Statement ? proxy : null)
-                    .as(type);
-        }
-        if (result != null && type == Statement.class) {
-            return statement != null ? statement : of(type, result, handle, borrowed, () -> {});
-        }
-        return result;
+    @Override
+    public Connection getConnection(Object forwarder) {
+        return handle;
     }
 
-    private Object as(Class<?> type) {
-        return Proxy.newProxyInstance(HandleChild.class.getClassLoader(), new Class<?>[] {type}, this);
+    @Override
+    public @Nullable Statement getStatement(Object forwarder) throws SQLException {
+        Statement pools = ((ResultSet) target).getStatement();
+        if (pools == null) {
+            return null;
+        }
+        return statement != null ? statement : of(Statement.class, pools, handle, borrowed, () -> {});
+    }
+
+    @Override
+    public boolean next(Object forwarder) throws SQLException {
+        boolean more = ((ResultSet) target).next();
+        if (!more) {
+            borrowed.resultEnded();
+        }
+        return more;
+    }
+
+    @Override
+    public Object unwrap(Object forwarder, Class<?> type) throws SQLException {
+        return type.isInstance(forwarder) ? forwarder : ((Wrapper) target).unwrap(type);
+    }
+
+    @Override
+    public void close(Object forwarder) throws SQLException {
+        onClose.run();
+        try {
+            if (target instanceof ResultSet result) {
+                result.close();
+            } else {
+                ((Statement) target).close();
+            }
+        } finally {
+            borrowed.resultEnded();
+        }
     }
 }
