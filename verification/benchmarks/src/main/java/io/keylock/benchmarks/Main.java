@@ -4,6 +4,7 @@ import io.keylock.benchmarks.annotation.AnnotationSuite;
 import io.keylock.benchmarks.bulk.BulkSuite;
 import io.keylock.benchmarks.duplicates.DuplicatesSuite;
 import io.keylock.benchmarks.memory.MemorySuite;
+import io.keylock.benchmarks.pool.PoolSuite;
 import io.keylock.benchmarks.redis.RedisSuite;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
@@ -29,6 +30,8 @@ public final class Main {
             new SqlSuite(Product.MYSQL),
             "postgresql",
             new SqlSuite(Product.POSTGRESQL),
+            "pool",
+            new PoolSuite(),
             "redis",
             new RedisSuite(),
             "duplicates",
