@@ -20,6 +20,9 @@ public interface Liveness {
     /** The statement that puts the session's own setting back. */
     String restore();
 
+    /** Runs a statement that takes or gives back one lock and changes the limit. Every call sends two, so it may be kept prepared. */
+    void execute(Connection connection, String sql) throws SQLException;
+
     /** Whether a statement that was to change the limit on a condition found it false, and changed nothing. */
     boolean isDeclined(SQLException failure);
 

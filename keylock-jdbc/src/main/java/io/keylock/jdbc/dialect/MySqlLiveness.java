@@ -3,6 +3,7 @@ package io.keylock.jdbc.dialect;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,15 @@ public final class MySqlLiveness implements Liveness {
     /** As {@link #restore}, or else {@linkplain #isDeclined declined}. The condition is evaluated once. */
     public String restoreIf(String condition) {
         return restoreTo(onlyIf(condition, OWN));
+    }
+
+    @Override
+    public void execute(Connection connection, String sql) throws SQLException {
+        if (!(CONNECTOR_J.ask(connection) instanceof Connection own && MySqlPrepared.execute(own, sql))) {
+            try (Statement statement = Dialect.plainStatement(connection)) {
+                statement.execute(sql);
+            }
+        }
     }
 
     @Override

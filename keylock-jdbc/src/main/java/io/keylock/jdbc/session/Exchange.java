@@ -114,8 +114,10 @@ public final class Exchange {
     /** False if it was declined. */
     boolean attempt(String sql, Liveness liveness) throws SQLException {
         try {
-            execute(sql);
-            return true;
+            return bounded(() -> {
+                liveness.execute(pin.connection(), sql);
+                return true;
+            });
         } catch (SQLException failure) {
             if (liveness.isDeclined(failure)) {
                 return false;

@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.sql;
 
+import io.keylock.benchmarks.load.WarmUp;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 import static io.keylock.benchmarks.sql.Subject.BY_HAND_ONE_CONNECTION;
@@ -45,6 +46,7 @@ public final class SqlSuite implements Suite {
     private static final String IDLE = "idle";
 
     private static final int THREADS = 64;
+    private static final Duration WARM_UP_TURN = Duration.ofMillis(400);
 
     private final Product product;
 
@@ -114,14 +116,18 @@ public final class SqlSuite implements Suite {
             this.plan = plan;
             this.report = report;
             this.workloads = workloads;
-            this.rounds = plan.quick() ? 1 : 4;
+            this.rounds = plan.quick() ? 1 : 5;
             this.turn = Duration.ofMillis(plan.quick() ? 400 : 750);
         }
 
-        /** With so few threads that no subject runs out of connections. */
+        /** With so few threads that no subject runs out of connections, and the compiler gets a core. */
         void warmUp(List<Subject> subjects) throws Exception {
             System.err.println("Warming up");
-            Rounds.run(rounds, subjects, subject -> workloads.crowd(subject, 4, thread -> thread / 2, turn));
+            WarmUp.untilCompiled(plan, () -> Rounds.run(1, subjects, subject -> {
+                workloads.alone(subject, WARM_UP_TURN);
+                workloads.crowd(subject, 3, thread -> 0, WARM_UP_TURN);
+                return workloads.crowd(subject, 2, thread -> thread, WARM_UP_TURN);
+            }));
         }
 
         void uncontended() throws Exception {
