@@ -58,6 +58,14 @@ final class CheckedAttempts<R> implements BadRowSearch.Attempts {
         sentAhead = -1;
     }
 
+    /** With no row standing. Its reads are undone too, so that the caller gets neither their snapshot nor their locks. */
+    BitSet forecast(String constraint) {
+        BitSet likely = new BitSet();
+        savepoints.attempt(() -> likely.or(inserts.forecast(constraint, columns -> RecordValues.in(rows, columns))));
+        undoAll();
+        return likely;
+    }
+
     private @Nullable Violation attempt(Callback callback, int from, int to) {
         if (from != sentAhead && !callback.writesAgain && sentFirst.get(from)) {
             Violation violation = send(callback, from, from + 1);

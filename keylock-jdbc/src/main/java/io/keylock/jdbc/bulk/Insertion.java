@@ -131,7 +131,8 @@ final class Insertion<R> {
             int end = Math.min(sent.size(), BadRowSearch.LARGEST_BLOCK);
             return attempts.block(0, end) == null ? end : 0;
         }
-        Map<Integer, Violation> refused = new Rehearsal(sent.size(), attempts, attempts::undoAll).insert();
+        Map<Integer, Violation> refused =
+                new Rehearsal(sent.size(), attempts, attempts::undoAll, attempts::forecast).insert();
         if (refused == null) {
             return 0;
         }

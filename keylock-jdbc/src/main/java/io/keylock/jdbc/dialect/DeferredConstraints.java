@@ -10,11 +10,18 @@ import java.util.List;
 
 /** PostgreSQL's constraints that are checked only at the commit, where one bad row would undo all the others. */
 final class DeferredConstraints {
+    /**
+     * Most databases have none, and this tells so for little more than a round trip. No answer is kept: a constraint that
+     * was added since would fail the commit of every row.
+     */
+    private static final String ANY = "SELECT 1 FROM pg_catalog.pg_constraint WHERE condeferred LIMIT 1";
+
     /** A name stands for every constraint of its schema that has it. */
     private static final String NAMES = """
             SELECT format('%I.%I', nspname, conname) FROM pg_catalog.pg_constraint
             JOIN pg_catalog.pg_namespace n ON n.oid = connamespace
-            WHERE has_schema_privilege(n.oid, 'USAGE') AND NOT pg_is_other_temp_schema(n.oid)
+            WHERE conname IN (SELECT conname FROM pg_catalog.pg_constraint WHERE condeferred)
+              AND has_schema_privilege(n.oid, 'USAGE') AND NOT pg_is_other_temp_schema(n.oid)
             GROUP BY nspname, conname HAVING bool_and(condeferred)""";
 
     private final Connection connection;
@@ -23,14 +30,20 @@ final class DeferredConstraints {
     /** Leaves out those that the transaction already breaks, since no row could be blamed for them. */
     DeferredConstraints(Connection connection) throws SQLException {
         this.connection = connection;
-        List<String> all = new ArrayList<>(0);
+        if (!query(ANY).isEmpty()) {
+            addThoseThatHold(query(NAMES));
+        }
+    }
+
+    private List<String> query(String sql) throws SQLException {
+        List<String> found = new ArrayList<>(0);
         try (Statement statement = Dialect.plainStatement(connection);
-                ResultSet rows = statement.executeQuery(NAMES)) {
+                ResultSet rows = statement.executeQuery(sql)) {
             while (rows.next()) {
-                all.add(rows.getString(1));
+                found.add(rows.getString(1));
             }
         }
-        addThoseThatHold(all);
+        return found;
     }
 
     /** Checks what has been written since the last check, and leaves the constraints deferred. */

@@ -2,7 +2,10 @@ package io.keylock.jdbc.dialect;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +67,15 @@ public class Inserts {
     /** A number that grows when this connection writes a row. */
     public long writes() {
         throw new UnsupportedOperationException("No row is sent twice to this database");
+    }
+
+    /**
+     * Guesses which rows the unique key or the CHECK, named as by {@link #subjectOf}, will refuse. It may read tables.
+     *
+     * @param valuesIn gives the rows' values for some columns, by each row's index and in that order
+     */
+    public BitSet forecast(String constraint, Function<List<String>, Map<Integer, List<Object>>> valuesIn) {
+        return new BitSet();
     }
 
     /** The standard SQL state that the failure stands for, or null if it is no row's fault whatever its state. */

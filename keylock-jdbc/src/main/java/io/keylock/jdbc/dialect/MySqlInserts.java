@@ -1,9 +1,13 @@
 package io.keylock.jdbc.dialect;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +97,11 @@ final class MySqlInserts extends Inserts {
     }
 
     @Override
+    public BitSet forecast(String constraint, Function<List<String>, Map<Integer, List<Object>>> valuesIn) {
+        return requireNonNull(jdbc.execute((Connection same) -> MySqlForecast.of(same, constraint, valuesIn)));
+    }
+
+    @Override
     public @Nullable String stateOf(SQLException failure) {
         return switch (failure.getErrorCode()) {
             case 1048, 1138, 1263, 3673 -> NULL;
@@ -144,6 +153,10 @@ final class MySqlInserts extends Inserts {
     /** information_schema is as old as the transaction's snapshot, but this statement is not. */
     @Override
     public String definitionQuery(String table) {
+        return showCreateTable(table);
+    }
+
+    static String showCreateTable(String table) {
         return "SHOW CREATE TABLE `" + table.replace("`", "``") + "`";
     }
 }

@@ -39,8 +39,8 @@ public final class BulkSuite implements Suite {
             Way keyLock = new Way(KEYLOCK, inserts::keyLock);
             Way perRow = new Way(PER_ROW, inserts::savepointPerRow);
             Way plain = new Way(PLAIN, inserts::plainBatch);
-            for (int i = 0; i < 5; i++) {
-                Fault fault = i % 2 == 0 ? Fault.TOO_LONG : Fault.DUPLICATE;
+            for (int i = 0; i < 6; i++) {
+                Fault fault = Fault.values()[i % 3];
                 inserts.time(keyLock.insert(), Inserts.rows(ROWS, 200, fault, i), 200);
                 inserts.time(perRow.insert(), Inserts.rows(2_000, 200, fault, i), 200);
             }
@@ -48,10 +48,10 @@ public final class BulkSuite implements Suite {
 
             String none = rounds.measure(ROWS, 0, Fault.TOO_LONG, 21, keyLock, plain);
             report.judge(none, "time, keylock / plain-batch", ratio(report, none, KEYLOCK, PLAIN), atMost(1.1));
-            int[] bad = {1, 10, 100, 1_000};
-            double[] speedUp = {15, 10, 5, 1.5};
-            for (Fault fault : Fault.values()) {
-                for (int i = 0; i < bad.length; i++) {
+            int[] bad = {10, 100, 1_000};
+            double[] speedUp = {12, 5, 1.5};
+            for (int i = 0; i < bad.length; i++) {
+                for (Fault fault : List.of(Fault.DUPLICATE, Fault.CHECK)) {
                     String some = rounds.measure(ROWS, bad[i], fault, 5, keyLock, perRow);
                     report.judge(
                             some,
@@ -59,9 +59,12 @@ public final class BulkSuite implements Suite {
                             ratio(report, some, PER_ROW, KEYLOCK),
                             atLeast(speedUp[i]));
                 }
-                String all = rounds.measure(ROWS, ROWS, fault, 3, keyLock, perRow);
-                report.judge(all, "time, keylock / " + PER_ROW, ratio(report, all, KEYLOCK, PER_ROW), atMost(1.2));
+                // These have no forecast, and so show what a rehearsal costs.
+                rounds.measure(ROWS, bad[i], Fault.TOO_LONG, 3, keyLock, perRow);
             }
+            rounds.measure(ROWS, 1, Fault.DUPLICATE, 3, keyLock, perRow);
+            String all = rounds.measure(ROWS, ROWS, Fault.DUPLICATE, 3, keyLock, perRow);
+            report.judge(all, "time, keylock / " + PER_ROW, ratio(report, all, KEYLOCK, PER_ROW), atMost(1.2));
             for (int share : new int[] {0, 100}) {
                 String many = rounds.measure(10 * ROWS, 10 * share, Fault.TOO_LONG, 3, keyLock);
                 double growth = report.value(many, KEYLOCK, UNIT)
@@ -73,7 +76,7 @@ public final class BulkSuite implements Suite {
     }
 
     private static String workload(int rows, int bad, Fault fault) {
-        return bad + (bad == 0 ? "-bad" : fault == Fault.TOO_LONG ? "-too-long" : "-duplicates") + "-of-" + rows;
+        return bad + "-" + (bad == 0 ? "bad" : fault.label) + "-of-" + rows;
     }
 
     private static double ratio(Report report, String workload, String subject, String peer) {

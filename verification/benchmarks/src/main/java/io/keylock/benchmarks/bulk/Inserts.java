@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -25,19 +26,36 @@ final class Inserts {
 
     private static final int TAKEN_ID = -1;
 
-    /** MySQL names the row that is too long, but not the duplicate. */
+    private static final int BROKEN_CHECK = 3819;
+
+    /** MySQL names the row that is too long, but neither of the others. */
     enum Fault {
-        TOO_LONG,
-        DUPLICATE;
+        TOO_LONG("too-long"),
+        DUPLICATE("duplicates"),
+        CHECK("check-violations");
+
+        final String label;
+
+        Fault(String label) {
+            this.label = label;
+        }
 
         Row row(int id) {
-            return this == TOO_LONG ? new Row(id, "x".repeat(21)) : new Row(TAKEN_ID, "product " + id);
+            return switch (this) {
+                case TOO_LONG -> new Row(id, "x".repeat(21));
+                case DUPLICATE -> new Row(TAKEN_ID, "product " + id);
+                case CHECK -> new Row(id, "product " + id, -1 - id);
+            };
         }
     }
 
-    record Row(int id, String product) {
+    record Row(int id, String product, long premium) {
+        Row(int id, String product) {
+            this(id, product, 1_000 + id);
+        }
+
         Object[] values() {
-            return new Object[] {id, id / 30, product, 1_000 + id};
+            return new Object[] {id, id / 30, product, premium};
         }
     }
 
@@ -51,7 +69,7 @@ final class Inserts {
         transactions = new TransactionTemplate(manager);
         executor = BulkInsertSafeExecutor.builder(pool, manager).build();
         jdbc.execute("CREATE TABLE policy (id INT PRIMARY KEY, customer INT NOT NULL, product VARCHAR(20) NOT NULL,"
-                + " premium BIGINT NOT NULL)");
+                + " premium BIGINT NOT NULL CHECK (premium > 0))");
     }
 
     /** The bad ones lie at random. */
@@ -94,6 +112,11 @@ final class Inserts {
                 try {
                     one(row);
                 } catch (DataIntegrityViolationException bad) {
+                    connection.rollback(savepoint);
+                } catch (UncategorizedSQLException failure) {
+                    if (requireNonNull(failure.getSQLException()).getErrorCode() != BROKEN_CHECK) {
+                        throw failure;
+                    }
                     connection.rollback(savepoint);
                 }
             }
