@@ -39,8 +39,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * <p>A callback may get a row several times, and only its work on the transaction's connection is undone in between. So
  * it sends its statements at once, as JdbcTemplate does, and does nothing else.
  *
- * <p>On MySQL it is fastest under READ COMMITTED. Above that, undoing rows would block other transactions' inserts, so rows
- * may go in one by one.
+ * <p>On MySQL above READ COMMITTED, undoing rows would block other transactions' inserts, so rows go in one by one if
+ * the transaction has already used a table.
  */
 public final class BulkInsertSafeExecutor {
     private static final Logger LOG = System.getLogger(BulkInsertSafeExecutor.class.getName());

@@ -69,7 +69,7 @@ final class Insertion<R> {
     BulkInsertResult run(Savepoints savepoints, Inserts inserts, Inserts.Undo harmless) {
         List<R> sent = IntStream.of(toSend).mapToObj(rows::get).toList();
         CheckedAttempts<R> attempts = new CheckedAttempts<>(sent, insertAll, insertOne, savepoints, inserts);
-        Inserts.Undo undo = JooqRecords.areIn(sent) ? Inserts.Undo.NONE : harmless;
+        Inserts.Undo undo = JooqRecords.areInReach(sent, List.of(insertAll, insertOne)) ? Inserts.Undo.NONE : harmless;
         if (undo == Inserts.Undo.ANY) {
             if (inserts.hasSubtransactions() && areImmutable(sent)) {
                 savepoints.mergeSubtransactions();

@@ -17,12 +17,15 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Finds jOOQ records in rows. Inserted again, one sends a row of defaults, which no count of writes can tell from its own.
- * It reads fields, arrays and the JDK's containers, and calls no getter.
+ * Finds jOOQ records in rows and in what callbacks have captured. Inserted again, one sends a row of defaults, which no
+ * count of writes can tell from its own. It reads fields, arrays and the JDK's containers, and calls no getter.
  */
 final class JooqRecords {
     /** Enough for a row that has a list of lines with a record each, and too little to roam the application. */
     private static final int DEPTH = 4;
+
+    /** A callback may reach a large cache. A container of records shows as one in its first elements. */
+    private static final int SAMPLE = 100;
 
     private static final boolean PRESENT = ClassUtils.isPresent("org.jooq.TableRecord", null)
             || ClassUtils.isPresent("org.jooq.TableRecord", JooqRecords.class.getClassLoader());
@@ -40,29 +43,38 @@ final class JooqRecords {
         @Override
         protected List<Field> computeValue(Class<?> type) {
             List<Field> fields = new ArrayList<>();
-            ReflectionUtils.doWithFields(
-                    type,
-                    fields::add,
-                    field -> !Modifier.isStatic(field.getModifiers())
-                            && !field.getType().isPrimitive()
-                            && !field.isSynthetic()
-                            && field.trySetAccessible());
+            try {
+                ReflectionUtils.doWithFields(
+                        type,
+                        fields::add,
+                        field -> !Modifier.isStatic(field.getModifiers())
+                                && !field.getType().isPrimitive()
+                                && !field.isSynthetic()
+                                && field.trySetAccessible());
+            } catch (IllegalStateException unreadable) {
+                // A library's class may have a field of a type that is optional, and absent.
+                return List.of();
+            }
             return fields;
         }
     };
 
     private JooqRecords() {}
 
-    static boolean areIn(List<?> rows) {
+    static boolean areInReach(List<?> rows, List<?> callbacks) {
+        return areIn(rows, Integer.MAX_VALUE) || areIn(callbacks, SAMPLE);
+    }
+
+    private static boolean areIn(List<?> holders, int mostElements) {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        List<?> level = rows;
+        List<?> level = holders;
         for (int depth = 0; level.stream().noneMatch(each -> IS_RECORD.get(each.getClass())); depth++) {
             if (!PRESENT || depth == DEPTH) {
                 return false;
             }
             List<Object> next = new ArrayList<>();
             for (Object holder : level) {
-                forEachPart(holder, part -> {
+                forEachPart(holder, mostElements, part -> {
                     if (part != null && !(part instanceof String || part instanceof Number) && seen.add(part)) {
                         next.add(part);
                     }
@@ -73,9 +85,9 @@ final class JooqRecords {
         return true;
     }
 
-    private static void forEachPart(Object holder, Consumer<@Nullable Object> action) {
+    private static void forEachPart(Object holder, int mostElements, Consumer<@Nullable Object> action) {
         if (holder instanceof Object[] array) {
-            Arrays.asList(array).forEach(action);
+            Arrays.stream(array).limit(mostElements).forEach(action);
         } else if (holder.getClass().getClassLoader() != null) {
             FIELDS.get(holder.getClass()).forEach(field -> action.accept(ReflectionUtils.getField(field, holder)));
         } else if (holder instanceof Optional<?> optional) {
@@ -84,17 +96,17 @@ final class JooqRecords {
             action.accept(entry.getKey());
             action.accept(entry.getValue());
         } else {
-            contents(holder).forEach(action);
+            contents(holder, mostElements).forEach(action);
         }
     }
 
     /** Empty for a container that another thread is changing, which is no part of a row. */
-    private static List<?> contents(Object holder) {
+    private static List<?> contents(Object holder, int most) {
         try {
-            if (holder instanceof Map<?, ?> map) {
-                return new ArrayList<>(map.values());
-            }
-            return holder instanceof Collection<?> collection ? new ArrayList<>(collection) : List.of();
+            Object elements = holder instanceof Map<?, ?> map ? map.values() : holder;
+            return elements instanceof Collection<?> collection
+                    ? collection.stream().limit(most).toList()
+                    : List.of();
         } catch (RuntimeException changing) {
             return List.of();
         }

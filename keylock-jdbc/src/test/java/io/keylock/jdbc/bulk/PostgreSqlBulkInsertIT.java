@@ -122,6 +122,9 @@ class PostgreSqlBulkInsertIT {
 
         @Test
         void skipsARowThatBreaksADeferredConstraintButNotOneWhoseParentComesLater() {
+            // An earlier call's finding that nothing is deferred must not outlive it.
+            insert(List.of(Policy.good(1)));
+            empty();
             jdbc.execute("alter table policy alter constraint has_parent deferrable initially deferred");
             List<Policy> rows = List.of(
                     childOf(3, 1),

@@ -40,7 +40,7 @@ public final class BulkSuite implements Suite {
             Way perRow = new Way(PER_ROW, inserts::savepointPerRow);
             Way plain = new Way(PLAIN, inserts::plainBatch);
             for (int i = 0; i < 6; i++) {
-                Fault fault = Fault.values()[i % 3];
+                Fault fault = List.of(Fault.values()).get(i % 3);
                 inserts.time(keyLock.insert(), Inserts.rows(ROWS, 200, fault, i), 200);
                 inserts.time(perRow.insert(), Inserts.rows(2_000, 200, fault, i), 200);
             }

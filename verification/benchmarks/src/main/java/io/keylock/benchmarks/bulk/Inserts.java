@@ -44,14 +44,14 @@ final class Inserts {
             return switch (this) {
                 case TOO_LONG -> new Row(id, "x".repeat(21));
                 case DUPLICATE -> new Row(TAKEN_ID, "product " + id);
-                case CHECK -> new Row(id, "product " + id, -1 - id);
+                case CHECK -> new Row(id, "product " + id, -1L - id);
             };
         }
     }
 
     record Row(int id, String product, long premium) {
         Row(int id, String product) {
-            this(id, product, 1_000 + id);
+            this(id, product, 1_000L + id);
         }
 
         Object[] values() {

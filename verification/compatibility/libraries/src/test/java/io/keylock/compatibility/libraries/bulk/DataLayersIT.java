@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keylock.jdbc.bulk.BulkInsertResult;
 import io.keylock.jdbc.bulk.BulkInsertSafeExecutor;
 import io.keylock.testkit.server.MySqlServer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
@@ -38,6 +40,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** A bulk insert stores the rows that it reports, through jOOQ and Spring Data JDBC. */
 class DataLayersIT {
     private static final List<Integer> CODES = List.of(1, 2, 1, 4, 5);
+    private static final ThreadLocal<List<ItemRecord>> OUT_OF_SIGHT = new ThreadLocal<>();
 
     private final MySqlServer server = MySqlServer.shared();
     private final DataSource source =
@@ -78,9 +81,30 @@ class DataLayersIT {
 
     @ParameterizedTest
     @EnumSource(names = {"READ_COMMITTED", "REPEATABLE_READ"})
-    void jooqRecordsBesideRowsAreRefusedUnlessTheCallbackCreatesThem(Isolation isolation) {
-        List<ItemRecord> records = CODES.stream().map(this::newRecord).toList();
-        Consumer<Integer> store = index -> records.get(index).store();
+    void jooqRecordsThatACallbackKeepsAreSentOnce(Isolation isolation) {
+        for (Consumer<ItemRecord> write : List.<Consumer<ItemRecord>>of(ItemRecord::insert, ItemRecord::store)) {
+            jdbc.update("delete from item");
+            Importer importer = new Importer(write, new HashMap<>());
+            IntStream.range(0, 5).forEach(line -> importer.byLine().put(line, newRecord(CODES.get(line))));
+
+            assertThat(insert(isolation, List.of(0, 1, 2, 3, 4), importer::insertAll)
+                            .insertedCount())
+                    .isEqualTo(4);
+            assertThat(codes()).containsExactly(1, 2, 4, 5);
+        }
+    }
+
+    private record Importer(Consumer<ItemRecord> write, Map<Integer, ItemRecord> byLine) {
+        void insertAll(List<Integer> lines) {
+            lines.forEach(line -> write.accept(byLine.get(line)));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"READ_COMMITTED", "REPEATABLE_READ"})
+    void jooqRecordsOutOfSightAreRefusedUnlessTheCallbackCreatesThem(Isolation isolation) {
+        OUT_OF_SIGHT.set(CODES.stream().map(this::newRecord).toList());
+        Consumer<Integer> store = index -> OUT_OF_SIGHT.get().get(index).store();
 
         assertThatThrownBy(() -> insert(isolation, List.of(0, 1, 2, 3, 4), all -> all.forEach(store)))
                 .hasMessageContaining("inside the callback");
