@@ -69,7 +69,7 @@ final class Insertion<R> {
     BulkInsertResult run(Savepoints savepoints, Inserts inserts, Inserts.Undo harmless) {
         List<R> sent = IntStream.of(toSend).mapToObj(rows::get).toList();
         CheckedAttempts<R> attempts = new CheckedAttempts<>(sent, insertAll, insertOne, savepoints, inserts);
-        Inserts.Undo undo = JooqRecords.areIn(sent) ? Inserts.Undo.NONE : harmless;
+        Inserts.Undo undo = JooqRecords.areInReach(sent, List.of(insertAll, insertOne)) ? Inserts.Undo.NONE : harmless;
         if (undo == Inserts.Undo.ANY) {
             if (inserts.hasSubtransactions() && areImmutable(sent)) {
                 savepoints.mergeSubtransactions();
@@ -131,7 +131,8 @@ final class Insertion<R> {
             int end = Math.min(sent.size(), BadRowSearch.LARGEST_BLOCK);
             return attempts.block(0, end) == null ? end : 0;
         }
-        Map<Integer, Violation> refused = new Rehearsal(sent.size(), attempts, attempts::undoAll).insert();
+        Map<Integer, Violation> refused =
+                new Rehearsal(sent.size(), attempts, attempts::undoAll, attempts::forecast).insert();
         if (refused == null) {
             return 0;
         }
