@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.data.repository.CrudRepository;
+import org.springframework.data.repository.Repository;
 import org.springframework.data.repository.core.EntityInformation;
 import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.core.RepositoryMetadata;
@@ -23,6 +26,8 @@ import org.springframework.data.repository.query.ValueExpressionDelegate;
 class RepositoryTest {
     @RegisterExtension
     final Application app = new Application();
+
+    private Store<Order> store = new Store<>();
 
     record Order(String id, List<String> heldOnSave, KeyLockManager locks) {}
 
@@ -52,6 +57,48 @@ class RepositoryTest {
     interface CallingItself extends Redeclared {
         default void saveTwice(Order order) {
             save(save(order));
+        }
+    }
+
+    interface Covering extends Redeclared {
+        @Override
+        @KeyLocked(type = "order", keys = "#orders.![id]")
+        <S extends Order> List<S> saveAll(Iterable<S> orders);
+    }
+
+    interface CoveringWithAnotherType extends Redeclared {
+        @Override
+        @KeyLocked(type = "other")
+        <S extends Order> List<S> saveAll(Iterable<S> orders);
+    }
+
+    interface Narrow extends Repository<Order, String> {
+        @KeyLocked(type = "order", key = "#order.id")
+        Order save(Order order);
+    }
+
+    interface Deleting extends CrudRepository<Order, String> {
+        @Override
+        @KeyLocked(type = "order", key = "#order.id")
+        void delete(Order order);
+    }
+
+    /** Calls itself as Spring Data's own implementations do. */
+    public static class BatchStore<T> extends Store<T> {
+        public <S extends T> List<S> saveAll(Iterable<S> entities) {
+            List<S> saved = new ArrayList<>();
+            entities.forEach(entity -> saved.add(save(entity)));
+            return saved;
+        }
+
+        public void delete(T entity) {}
+
+        public void deleteById(Object id) {
+            deleteFound(Optional.empty());
+        }
+
+        private void deleteFound(Optional<T> found) {
+            found.ifPresent(this::delete);
         }
     }
 
@@ -97,6 +144,38 @@ class RepositoryTest {
         assertThat(app.refusalOf()).hasMessageContainingAll("saveTwice(", "on its own bean");
     }
 
+    @ParameterizedTest
+    @ValueSource(classes = {Redeclared.class, CoveringWithAnotherType.class})
+    void refusesAMethodWhoseImplementationCallsALockedOne(Class<?> repository) {
+        store = new BatchStore<>();
+        register(repository);
+
+        assertThat(app.refusalOf()).hasMessageContainingAll("saveAll(Iterable)", "Redeclared.save(Order)", "Redeclare");
+    }
+
+    @Test
+    void followsTheImplementationThroughItsOwnMethods() {
+        store = new BatchStore<>();
+        register(Deleting.class);
+
+        assertThat(app.refusalOf()).hasMessageContainingAll("deleteById(", "Deleting.delete(Order)");
+    }
+
+    @Test
+    void acceptsSuchAMethodWithALockOfItsOwn() {
+        store = new BatchStore<>();
+
+        assertThat(start(Covering.class).saveAll(List.of(order())).get(0).heldOnSave())
+                .containsExactly("order:1");
+    }
+
+    @Test
+    void acceptsARepositoryThatDoesNotOfferSuchAMethod() {
+        store = new BatchStore<>();
+
+        assertThat(start(Narrow.class).save(order()).heldOnSave()).containsExactly("order:1");
+    }
+
     private Order order() {
         return new Order("1", new ArrayList<>(), app.locks);
     }
@@ -116,12 +195,12 @@ class RepositoryTest {
 
             @Override
             protected Object getTargetRepository(RepositoryInformation information) {
-                return new Store<Order>();
+                return store;
             }
 
             @Override
             protected Class<?> getRepositoryBaseClass(RepositoryMetadata metadata) {
-                return Store.class;
+                return store.getClass();
             }
 
             /** The methods that the store lacks count as queries. */

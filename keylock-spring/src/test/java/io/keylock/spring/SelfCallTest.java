@@ -392,7 +392,7 @@ class SelfCallTest {
         new SelfCallCheck(
                         List.of(new LockedMethods(app.context.getBeanFactory(), app.context.getEnvironment())),
                         app.context.getEnvironment())
-                .check(encrypted);
+                .check(encrypted, null);
 
         assertThat(warnings.messages).isEmpty();
     }

@@ -72,7 +72,7 @@ final class StartUpCheck implements BeanPostProcessor, SmartInitializingSingleto
             }
         }
         // Last, since a private method is always called through this, and has a plainer error above.
-        locked.forEach(method -> selfCalls.check(method.declaration().beanClass()));
+        locked.forEach(method -> selfCalls.check(method.declaration().beanClass(), bean));
     }
 
     /** A lazy, prototype or scoped bean. An abstract type is left out: its implementation may annotate otherwise. */

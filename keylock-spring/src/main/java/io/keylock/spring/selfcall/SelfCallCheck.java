@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.asm.Type;
 import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.env.Environment;
@@ -34,7 +36,7 @@ public final class SelfCallCheck {
 
     private final List<AnnotatedMethods<?>> kinds;
     private final boolean allowed;
-    private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+    private final Set<List<Class<?>>> checked = ConcurrentHashMap.newKeySet();
 
     /** Beans with a common superclass share its calls. */
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
@@ -50,13 +52,21 @@ public final class SelfCallCheck {
         }
     }
 
-    public void check(Class<?> beanClass) {
-        if (checked.contains(beanClass)) {
+    /** The bean is null if it has not been made yet. */
+    public void check(Class<?> beanClass, @Nullable Object bean) {
+        Class<?> target =
+                bean != null && Proxy.isProxyClass(beanClass) ? AopProxyUtils.ultimateTargetClass(bean) : beanClass;
+        List<Class<?>> classes = List.of(beanClass, target);
+        if (checked.contains(classes)) {
             return;
         }
         List<Unlocked> unlocked = kinds.stream()
                 .filter(methods -> !methods.of(beanClass).isEmpty())
-                .flatMap(methods -> unlockedCalls(methods, beanClass).stream())
+                .flatMap(methods -> Stream.concat(
+                        unlockedCalls(methods, beanClass).stream(),
+                        target == beanClass || target.isInterface()
+                                ? Stream.empty()
+                                : new TargetCalls(beanClass, target).unlocked(methods).stream()))
                 .toList();
         if (!allowed && !unlocked.isEmpty()) {
             throw new KeyLockSetupException(
@@ -69,7 +79,7 @@ public final class SelfCallCheck {
                 LOG.log(Level.WARNING, call.problem() + " " + call.remedy());
             }
         }
-        checked.add(beanClass);
+        checked.add(classes);
     }
 
     private static List<Unlocked> unlockedCalls(AnnotatedMethods<?> methods, Class<?> beanClass) {
@@ -131,7 +141,7 @@ public final class SelfCallCheck {
                 : null;
     }
 
-    private static List<Call> read(Set<Class<?>> types) {
+    static List<Call> read(Set<Class<?>> types) {
         List<Call> calls = new ArrayList<>();
         for (Class<?> type : types) {
             // Or every Consumer would be blamed for andThen, which it cannot change. A JDK proxy has no class file.
@@ -183,7 +193,7 @@ public final class SelfCallCheck {
     }
 
     /** Null for a constructor, and for a method of an inner class. */
-    private static @Nullable Method resolve(Member member, Class<?> beanClass) {
+    static @Nullable Method resolve(Member member, Class<?> beanClass) {
         return Hierarchy.of(beanClass).stream()
                 .filter(type -> isOwner(type, member))
                 .flatMap(Hierarchy::methods)
@@ -199,17 +209,15 @@ public final class SelfCallCheck {
     }
 
     private static String problem(Call call, Declaration declaration) {
-        Method callee = declaration.method();
-        Member locked = new Member(
-                Type.getInternalName(callee.getDeclaringClass()), callee.getName(), Type.getMethodDescriptor(callee));
+        Member locked = Member.of(declaration.method());
         return describe(call.caller()) + (call.line() == 0 ? "" : ", line " + call.line() + ",") + " calls @"
                 + declaration.annotation().annotationType().getSimpleName() + " method " + describe(locked)
                 + " on its own bean, which takes no " + declaration.guard() + ".";
     }
 
-    private record Unlocked(String problem, String remedy) {}
+    record Unlocked(String problem, String remedy) {}
 
-    private static String describe(Member member) {
+    static String describe(Member member) {
         return Arrays.stream(Type.getArgumentTypes(member.descriptor()))
                 .map(type -> ClassUtils.getShortName(type.getClassName()))
                 .collect(Collectors.joining(", ", member.owner().replace('/', '.') + "." + member.name() + "(", ")"));
