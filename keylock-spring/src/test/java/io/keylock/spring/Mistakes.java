@@ -197,6 +197,22 @@ final class Mistakes {
         }
     }
 
+    @Says({"returns a Stream in a Mono", "List"})
+    static class LazyInMono {
+        @KeyLocked(type = "t")
+        public Mono<Stream<String>> work() {
+            return Mono.empty();
+        }
+    }
+
+    @Says({"returns a Scanner,", "List"})
+    static class OpenCursor {
+        @KeyLocked(type = "t")
+        public Scanner work() {
+            return null;
+        }
+    }
+
     @Says({"returns a Callable,"})
     static class CallableResult {
         @KeyLocked(type = "t")

@@ -3,12 +3,16 @@ package io.keylock.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Spliterator;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -44,6 +48,16 @@ class ResultTest {
             return ResponseEntity.ok(List.of());
         }
 
+        @KeyLocked(type = "t")
+        public <T> Stream<T> stream(Stream<T> result) {
+            return result;
+        }
+
+        @KeyLocked(type = "t")
+        public <T> Iterable<T> iterable(Iterable<T> result) {
+            return result;
+        }
+
         @Async
         @KeyLocked(type = "t")
         public CompletableFuture<String> async(CompletableFuture<String> result) {
@@ -74,6 +88,49 @@ class ResultTest {
                 .hasMessageContainingAll("Answers.any(Object) returned an unfinished", "Lock a method")
                 .hasMessageNotContaining("Lambda");
         assertThatThrownBy(() -> answers.entity(value)).hasMessageContaining("returned an unfinished");
+    }
+
+    @Test
+    void runsAndClosesAStreamUnderTheLock() {
+        List<String> heldOnClose = new ArrayList<>();
+        Stream<List<String>> result = app.start(Answers.class).stream(
+                heldAtEachStep().onClose(() -> heldOnClose.addAll(Application.heldByThisThread(app.locks))));
+
+        assertThat(result).containsExactly(List.of("t:"), List.of("t:"));
+        assertThat(heldOnClose).containsExactly("t:");
+    }
+
+    @Test
+    void runsOtherLazySequencesUnderTheLock() {
+        Answers answers = app.start(Answers.class);
+        List<Object> seen = new ArrayList<>();
+
+        ((Iterator<?>) answers.any(heldAtEachStep().iterator())).forEachRemaining(seen::add);
+        ((Spliterator<?>) answers.any(heldAtEachStep().spliterator())).forEachRemaining(seen::add);
+        answers.<List<String>>iterable(() -> heldAtEachStep().iterator()).forEach(seen::add);
+
+        assertThat(seen).hasSize(6).containsOnly(List.of("t:"));
+        assertThat((IntStream) answers.any(heldAtEachStep().mapToInt(List::size)))
+                .containsExactly(1, 1);
+    }
+
+    @Test
+    void leavesACollectionAsItIs() {
+        List<String> finished = new ArrayList<>();
+
+        assertThat(app.start(Answers.class).iterable(finished)).isSameAs(finished);
+    }
+
+    @Test
+    void refusesASequenceThatItCannotRun() {
+        Answers answers = app.start(Answers.class);
+
+        assertThatThrownBy(() -> answers.stream(Stream.generate(() -> 1))).hasMessageContainingAll("more than", "List");
+        assertThatThrownBy(() -> answers.entity(Stream.of(1))).hasMessageContainingAll("unfinished", "List");
+    }
+
+    private Stream<List<String>> heldAtEachStep() {
+        return Stream.of(1, 2).map(step -> Application.heldByThisThread(app.locks));
     }
 
     @Test

@@ -68,6 +68,7 @@ public final class ResultRules {
         @Override
         protected Boolean computeValue(Class<?> type) {
             return DEFERRED.contains(type.getName())
+                    || LazySequences.isLazy(type)
                     || ((type.isSynthetic() || type.isAnonymousClass())
                             && Arrays.stream(type.getInterfaces())
                                     .map(Class::getName)
@@ -88,6 +89,7 @@ public final class ResultRules {
             OptionalDouble.class, OptionalDouble.empty());
 
     private final Declaration declaration;
+    private final Class<?> declared;
     private final boolean dependsOnValue;
     private final boolean coroutine;
     private final @Nullable Class<?> awaited;
@@ -103,18 +105,22 @@ public final class ResultRules {
         boolean givesItsType = awaited == null || KotlinRules.suspends(declaration);
         Set<Class<?>> contents = Contents.of(
                 givesItsType ? typeOf(declaration) : typeOf(declaration).getGeneric(0));
+        boolean replaceable = awaited == null && LazySequences.canReplace(result);
         for (Class<?> type : contents) {
-            if (IS_UNFINISHED.get(type) && !(asyncFuture && type == result)) {
+            if (IS_UNFINISHED.get(type) && !((asyncFuture || replaceable) && type == result)) {
                 throw declaration.refused(
                         "returns a " + type.getSimpleName()
                                 + (type == result && awaited == null ? "" : " in a " + result.getSimpleName())
                                 + ", so its " + declaration.guard() + " would end before the work does",
-                        REMEDY);
+                        remedyFor(type));
             }
         }
         this.declaration = declaration;
+        this.declared = result;
         this.dependsOnValue = awaited == null
-                && (asyncFuture || contents.stream().map(Class::getName).anyMatch(EITHER::contains));
+                && (asyncFuture
+                        || replaceable
+                        || contents.stream().map(Class::getName).anyMatch(EITHER::contains));
     }
 
     /** The declared type, if the keys are held until its work has ended. */
@@ -132,9 +138,13 @@ public final class ResultRules {
         return dependsOnValue;
     }
 
-    /** Returns the result, or throws {@link IllegalStateException} if its work is still to come. */
+    /** Returns the result, a lazy sequence read to its end, or throws {@link IllegalStateException} if work is still to come. */
     @Nullable
     public Object requireFinished(@Nullable Object result) {
+        Object finished = dependsOnValue && result != null ? LazySequences.finish(result, declared, declaration) : null;
+        if (finished != null) {
+            return finished;
+        }
         Object value = dependsOnValue ? Contents.unwrap(result) : null;
         if (value != null && IS_UNFINISHED.get(value.getClass()) && !isDone(value)) {
             // A lambda's own name says nothing.
@@ -142,9 +152,13 @@ public final class ResultRules {
             Class<?> named = type.isSynthetic() && type.getInterfaces().length > 0 ? type.getInterfaces()[0] : type;
             throw new IllegalStateException(
                     declaration.subject() + " returned an unfinished " + ClassUtils.getShortName(named) + ", so its "
-                            + declaration.guard() + " would end before the work does. " + REMEDY);
+                            + declaration.guard() + " would end before the work does. " + remedyFor(type));
         }
         return result;
+    }
+
+    private static String remedyFor(Class<?> type) {
+        return LazySequences.isLazy(type) ? "Collect its elements in the method, and return them as a List." : REMEDY;
     }
 
     /** A minimal stage is a {@code CompletableFuture} that refuses {@code isDone}. */
