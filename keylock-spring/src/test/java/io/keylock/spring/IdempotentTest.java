@@ -45,6 +45,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
+import org.springframework.web.reactive.DispatcherHandler;
 import reactor.core.publisher.Mono;
 
 class IdempotentTest {
@@ -242,6 +243,12 @@ class IdempotentTest {
     void reactiveSecurityRefusesAMethodThatCannotSeeItsCaller(Class<?> bean) {
         app.context.registerBean(WebFilterChainProxy.class, () -> new WebFilterChainProxy(List.of()));
         assertThat(app.refusalOf(Transactions.class, bean)).hasMessageContainingAll("WebFlux", "Principal");
+    }
+
+    @Test
+    void webFluxRefusesItAlsoWhenTheApplicationAuthenticatesInAFilterOfItsOwn() {
+        assertThat(app.refusalOf(Transactions.class, DispatcherHandler.class, NoCaller.class))
+                .hasMessageContainingAll("WebFlux", "Principal");
     }
 
     @Test

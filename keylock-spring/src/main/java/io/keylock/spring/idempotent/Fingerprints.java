@@ -27,7 +27,13 @@ final class Fingerprints {
             isPresent("org.springframework.security.core.context.SecurityContextHolder");
     private static final boolean SERVLET = isPresent("jakarta.servlet.http.HttpServletRequest")
             && isPresent("org.springframework.web.context.request.RequestContextHolder");
-    private static final String REACTIVE_SECURITY = "org.springframework.security.web.server.WebFilterChainProxy";
+
+    /** With Spring Security, a bean of one of these means that a caller may be known only to a Reactor context. */
+    private static final List<String> REACTIVE_ENTRIES = List.of(
+            "org.springframework.web.server.WebHandler",
+            "org.springframework.security.web.server.WebFilterChainProxy",
+            "org.springframework.security.rsocket.core.PayloadSocketAcceptorInterceptor",
+            "org.springframework.security.rsocket.core.SecuritySocketAcceptorInterceptor");
 
     private final Declaration declaration;
     private final @Nullable MethodKeys expression;
@@ -52,18 +58,20 @@ final class Fingerprints {
     void requireVisibleCaller() {
         if (reactive.obtain() && !takesCaller()) {
             throw declaration.refused(
-                    "cannot see its caller under WebFlux with Spring Security, so it could replay one user's answer to another",
+                    "cannot see its caller under WebFlux or RSocket with Spring Security, so it could replay one user's answer to another",
                     "Give it a Principal or @AuthenticationPrincipal parameter that is not a Mono."
                             + " Pass null where there is no user, as in a message listener.");
         }
     }
 
     private static boolean hasReactiveSecurity(ListableBeanFactory beans) {
-        if (!isPresent(REACTIVE_SECURITY)) {
-            return false;
-        }
-        Class<?> filter = ClassUtils.resolveClassName(REACTIVE_SECURITY, Fingerprints.class.getClassLoader());
-        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, filter, true, false).length > 0;
+        return SECURITY
+                && REACTIVE_ENTRIES.stream()
+                        .filter(Fingerprints::isPresent)
+                        .map(name -> ClassUtils.resolveClassName(name, Fingerprints.class.getClassLoader()))
+                        .anyMatch(type ->
+                                BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, true, false).length
+                                        > 0);
     }
 
     private boolean takesCaller() {
@@ -89,7 +97,7 @@ final class Fingerprints {
         for (int i = 0; i < arguments.length; i++) {
             Object argument = arguments[i];
             if (isCaller[i] ? (caller == null || reactive.obtain()) : argument instanceof Principal) {
-                // Under WebFlux, only an argument shows the caller, whatever the thread has.
+                // Under WebFlux or RSocket, only an argument shows the caller, whatever the thread has.
                 callers.add(argument instanceof Principal principal ? identityOf(principal) : argument);
             } else if (!isCaller[i] && !ValueDigest.isFrameworkObject(argument)) {
                 values.add(argument);

@@ -9,7 +9,9 @@ import io.keylock.KeyLock;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockUnavailableException;
 import io.keylock.TransactionSection;
+import io.keylock.jdbc.idempotent.IdempotencyConflictException;
 import io.keylock.jdbc.idempotent.IdempotentSection;
+import io.keylock.spring.Idempotent;
 import io.keylock.spring.KeyLocked;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.Entity;
@@ -24,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.IntSupplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -75,6 +78,13 @@ abstract class SqlBackendScenario {
         @Transactional
         public void change(int id, Runnable change) {
             change.run();
+        }
+
+        @KeyLocked(type = "tally", key = "#id", timeout = "60s")
+        @Idempotent(type = "change", key = "#request", fingerprint = "#id")
+        @Transactional
+        public int changeOnce(String request, int id, IntSupplier change) {
+            return change.getAsInt();
         }
     }
 
@@ -249,10 +259,27 @@ abstract class SqlBackendScenario {
                 .hasMessageContainingAll("could not connect", "'dataSource'");
     }
 
+    @Test
+    void anIdempotentMethodRunsOnceAmongInstances() {
+        IntSupplier change = () -> {
+            sql(jdbc).update("UPDATE tally SET total = total + 7 WHERE id = 1");
+            return total(1);
+        };
+        Tallies first = jdbc.getBean(Tallies.class);
+
+        assertThatThrownBy(() -> first.changeOnce("주문", 1, () -> Math.addExact(change.getAsInt(), Integer.MAX_VALUE)))
+                .isInstanceOf(ArithmeticException.class);
+        assertThat(first.changeOnce("주문", 1, change)).isEqualTo(7);
+        assertThat(jpa.getBean(Tallies.class).changeOnce("주문", 1, change)).isEqualTo(7);
+        assertThatThrownBy(() -> first.changeOnce("주문", 2, change)).isInstanceOf(IdempotencyConflictException.class);
+        assertThat(total(1)).isEqualTo(7);
+    }
+
     private ConfigurableApplicationContext start(String... properties) {
         return new SpringApplicationBuilder(Application.class, Tallies.class)
                 .web(WebApplicationType.NONE)
                 .properties("keylock.backend=" + backend, "spring.datasource.hikari.maximum-pool-size=1")
+                .properties("keylock.idempotency.initialize-schema=always")
                 .properties(connection)
                 .properties(properties)
                 .run();
