@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -39,6 +40,9 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
 
     /** It does not change once the body has started. */
     private final Map<String, AsyncHold> held = new HashMap<>(2);
+
+    /** For those of its keys that it has entered again. */
+    private final Map<String, NestedTurn> turns = new HashMap<>(0);
 
     private @Nullable AsyncHold wanted;
     private @Nullable CompletableFuture<Boolean> timer;
@@ -123,7 +127,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
     private void step() {
         try {
             if (!takeKeys()) {
-                setTimer(requireNonNull(wanted).nanosToNextPoll());
+                setTimer(wanted == null ? Math.max(1, request.deadline().remainingNanos()) : wanted.nanosToNextPoll());
                 return;
             }
         } catch (Throwable refusal) {
@@ -146,7 +150,10 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
 
     private boolean takeKeys() {
         List<String> keys = request.spec().keys();
-        while (held.size() < keys.size()) {
+        while (held.isEmpty() || hasTurnAt(keys.get(held.size() - 1))) {
+            if (held.size() == keys.size()) {
+                return true;
+            }
             String key = keys.get(held.size());
             AsyncHold hold = wanted == null ? enterAgain(key) : null;
             if (hold == null) {
@@ -163,7 +170,27 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
                 hold.confirm();
             }
         }
-        return true;
+        return false;
+    }
+
+    /** Throws if the wait is over without it. */
+    private boolean hasTurnAt(String key) {
+        NestedTurn turn = turns.get(key);
+        if (turn == null || turn.hasBegun()) {
+            return true;
+        }
+        if (result.isDone()) {
+            throw new CancellationException();
+        }
+        if (request.deadline().remainingNanos() > 0) {
+            return false;
+        }
+        KeyLockTimeoutException timeout = engine.failures.noTurn(key, request.deadline());
+        ReportedRequest report = engine.reportOf(requireNonNull(held.get(key)).hold);
+        if (report != null) {
+            report.failed(timeout);
+        }
+        throw timeout;
     }
 
     private @Nullable AsyncHold enterAgain(String key) {
@@ -171,7 +198,18 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
             AsyncHold hold = each.engine == engine && each.hasAKey ? each.held.get(key) : null;
             if (hold != null) {
                 engine.requireCovered(hold.hold, request.spec().mode());
-                return hold.enterAgain() ? hold : null;
+                NestedTurn turn = each.turns
+                        .getOrDefault(key, hold.outermost)
+                        .enter(request.spec().mode().isShared(), this::wake);
+                if (turn == null) {
+                    continue;
+                }
+                if (!hold.enterAgain()) {
+                    turn.leave();
+                    return null;
+                }
+                turns.put(key, turn);
+                return hold;
             }
         }
         return null;
@@ -205,6 +243,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
 
     private void finish(@Nullable T value, @Nullable Throwable failure, boolean bodyRan) {
         hasAKey = false;
+        turns.values().forEach(NestedTurn::leave);
         List<AsyncHold> all = new ArrayList<>(held.values());
         if (wanted != null) {
             all.add(wanted);

@@ -25,6 +25,7 @@ final class AsyncHold implements Hold.Attachment {
 
     final Hold hold;
     final Grants.OfHold grant;
+    final NestedTurn outermost = new NestedTurn();
 
     private final Engine engine;
     private final Token call;

@@ -53,6 +53,12 @@ final class Failures {
                         : ""));
     }
 
+    KeyLockTimeoutException noTurn(String key, Deadline deadline) {
+        return new KeyLockTimeoutException("Timed out " + waitingFor(key, deadline)
+                + ": another call inside the same holder, or its transaction, still has its turn. Shorten that work, wait"
+                + " longer (keylock.wait-timeout, or this call's own timeout), or make this call within that one.");
+    }
+
     KeyLockInterruptedException interrupted(Hold own, Deadline deadline, @Nullable Exception cause) {
         return new KeyLockInterruptedException(
                 "Interrupted " + waitingFor(own.key, deadline) + ": " + state(own)

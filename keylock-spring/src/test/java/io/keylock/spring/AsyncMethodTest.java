@@ -145,6 +145,39 @@ class AsyncMethodTest {
     }
 
     @Test
+    void callsSideBySideInsideOneHolderTakeTurns() throws Exception {
+        Work work = app.start(Work.class);
+        AtomicInteger count = new AtomicInteger();
+        Mono<Integer> increment =
+                Mono.fromSupplier(count::get).delayElement(Duration.ofMillis(2)).doOnNext(seen -> count.set(seen + 1));
+        Mono<Integer> nested = work.mono(1, () -> increment);
+        Flux<Integer> stream = work.flux(1, increment.repeat(1));
+
+        work.flux(1, Flux.merge(stream, stream, nested, work.mono(1, () -> nested), work.mono(2, () -> nested)))
+                .blockLast(LONG);
+
+        assertThat(count).hasValue(7);
+    }
+
+    @Test
+    void aHolderEntersItsKeyForEachElementOfANestedFlux() throws Exception {
+        Work work = app.start(Work.class);
+        Flux<Integer> each = work.flux(1, Flux.range(0, 100)).concatMap(i -> work.flux(1, Flux.just(i)), 0);
+
+        assertThat(work.flux(1, each).count().block(LONG)).isEqualTo(100);
+    }
+
+    @Test
+    void aNestedFluxThatNobodyWaitsForKeepsItsSubscribersPace() {
+        Work work = app.start(Work.class);
+        AtomicInteger made = new AtomicInteger();
+        Flux<Integer> endless = work.flux(1, Flux.generate(sink -> sink.next(made.incrementAndGet())));
+
+        assertThat(work.flux(1, endless).take(3).blockLast(LONG)).isEqualTo(3);
+        assertThat(made).hasValue(3);
+    }
+
+    @Test
     void skipsOnlyItsOwnBusyKey() throws Exception {
         Work work = app.start(Work.class);
         assertThatThrownBy(() -> work.skipping(Mono.error(new KeyLockTimeoutException("inner")))

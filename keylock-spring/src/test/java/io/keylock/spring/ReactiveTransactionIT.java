@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keylock.DistributedKeyLockManager;
+import io.keylock.KeyLockDeadlockException;
 import io.keylock.KeyLockLostException;
 import io.keylock.redis.RedisLockBackend;
 import io.keylock.testkit.server.PostgreSqlServer;
@@ -65,6 +66,16 @@ class ReactiveTransactionIT {
         @KeyLocked(type = "counter")
         @Transactional
         public <T> Mono<T> inTransaction(Mono<T> work) {
+            return work;
+        }
+
+        @KeyLocked(type = "other")
+        public <T> Mono<T> other(Mono<T> work) {
+            return work;
+        }
+
+        @KeyLocked(type = "third")
+        public <T> Mono<T> third(Mono<T> work) {
             return work;
         }
 
@@ -208,6 +219,44 @@ class ReactiveTransactionIT {
                 .blockLast(LONG);
 
         assertThat(read().block(LONG)).isEqualTo(8);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void transactionsSideBySideInsideOneHolderLoseNoUpdate(Owner owner) {
+        mayEnd.complete(true);
+
+        counter.lockedMany(Flux.range(0, 4).flatMap(i -> call(owner, increment())))
+                .blockLast(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(4);
+    }
+
+    @Test
+    void streamsAndDeeperCallsInAHoldersTransactionTakeTurns() {
+        mayEnd.complete(true);
+        Mono<Void> nested = counter.locked(increment());
+        Flux<Void> stream = counter.lockedMany(increment().flux());
+
+        counter.inTransaction(
+                        Mono.when(stream, stream, counter.other(nested), counter.third(nested), counter.locked(nested))
+                                .then(Mono.when(nested, counter.other(Mono.empty())))
+                                .then(nested))
+                .block(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(7);
+    }
+
+    @Test
+    void callsInOneTransactionThatWaitForEachOtherFailAtOnce() {
+        mayEnd.complete(true);
+        CompletableFuture<Boolean> secondIsIn = new CompletableFuture<>();
+        Mono<Void> one = counter.other(Mono.fromFuture(secondIsIn).then(counter.third(increment())));
+        Mono<Void> two =
+                counter.third(Mono.fromRunnable(() -> secondIsIn.complete(true)).then(counter.other(increment())));
+
+        assertThatThrownBy(() -> operator.transactional(Mono.when(one, two)).block(LONG))
+                .isInstanceOf(KeyLockDeadlockException.class);
     }
 
     @Test

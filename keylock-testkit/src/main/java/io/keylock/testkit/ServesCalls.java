@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.springframework.transaction.annotation.Propagation.REQUIRED;
 
+import io.keylock.KeyLock;
 import io.keylock.KeyLockDeadlockException;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockTimeoutException;
@@ -138,6 +139,34 @@ public interface ServesCalls {
                 KeyLockDeadlockException.class,
                 failureOf(
                         locks.callAsync(key().shared(), outer -> locks.callAsync(key().within(outer), lock -> work))));
+    }
+
+    /** Only readers among them overlap, and one that gives up leaves the line. */
+    @Test
+    default void callsWithinOneHolderTakeTurns(Stage stage) {
+        KeyLockManager locks = stage.locks();
+        CompletableFuture<KeyLock> outer = new CompletableFuture<>();
+        CompletableFuture<Integer> end = new CompletableFuture<>();
+        CompletableFuture<Integer> holder = locks.callAsync(key(), lock -> {
+            outer.complete(lock);
+            return end;
+        });
+        LockSpec nested = key().within(resultOf(outer));
+        CompletableFuture<Integer> reading = new CompletableFuture<>();
+        CompletableFuture<Integer> reader = holding(locks, nested.shared(), reading);
+
+        resultOf(locks.callAsync(nested.shared(), lock -> completedFuture(1)));
+        assertInstanceOf(
+                KeyLockTimeoutException.class,
+                failureOf(locks.callAsync(nested.waitAtMost(BRIEFLY), lock -> completedFuture(0))));
+        locks.callAsync(nested, lock -> end).cancel(true);
+        CompletableFuture<Boolean> writer = locks.callAsync(nested, lock -> completedFuture(reading.isDone()));
+        reading.complete(1);
+
+        assertTrue(resultOf(writer));
+        end.complete(1);
+        resultOf(reader);
+        resultOf(holder);
     }
 
     /** One of the two is the victim. */

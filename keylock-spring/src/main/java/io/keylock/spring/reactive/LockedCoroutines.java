@@ -10,12 +10,14 @@ import kotlin.coroutines.CoroutineContext;
 import kotlin.coroutines.EmptyCoroutineContext;
 import kotlinx.coroutines.flow.Flow;
 import kotlinx.coroutines.reactive.ReactiveFlowKt;
+import kotlinx.coroutines.reactor.ReactorContext;
 import kotlinx.coroutines.reactor.ReactorFlowKt;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /**
@@ -56,7 +58,9 @@ public final class LockedCoroutines {
             Object[] arguments = rest.getArguments().clone();
             if (suspends) {
                 int last = arguments.length - 1;
-                arguments[last] = new Watched((Continuation<?>) arguments[last], watch);
+                // Or Kotlin would copy the entries into the caller's Reactor context, which watches for no transaction.
+                CoroutineContext own = watch.plus(new ReactorContext(Context.of(context)));
+                arguments[last] = new Watched((Continuation<?>) arguments[last], own);
             }
             return run(() -> rest.invocableClone(arguments).proceed(), suspends, watch);
         });

@@ -27,7 +27,7 @@ public final class LockedPublishers {
             Executor onceStopped) {
         return Flux.deferContextual(context -> {
             SubscriptionHold hold = new SubscriptionHold(spec, context, streams);
-            return hold.take(locks, skips)
+            Flux<T> locked = hold.take(locks, skips)
                     .flatMapMany(lock -> work.get().contextWrite(hold::addTo))
                     .onErrorResume(failure -> hold.<T>end()
                             .onErrorResume(later -> {
@@ -38,6 +38,7 @@ public final class LockedPublishers {
                     .concatWith(hold.end())
                     // It runs once the cancel signal has reached the work.
                     .doFinally(signal -> onceStopped.execute(hold::abandon));
+            return hold.mayBeAwaited() ? RunningAhead.once(hold.awaited, locked) : locked;
         });
     }
 

@@ -1,15 +1,20 @@
 package io.keylock.spring.reactive;
 
 import io.keylock.KeyLock;
+import io.keylock.KeyLockDeadlockException;
 import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
-import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
@@ -24,7 +29,7 @@ import reactor.util.context.ContextView;
  * The keys of one subscription. Their users are the subscription and each transaction that it has joined, and the last to
  * leave gives them back. So a cancelled call keeps them through the rollback or commit that goes on without it.
  */
-@SuppressWarnings("FutureReturnValueIgnored")
+@SuppressWarnings({"FutureReturnValueIgnored", "ReferenceEquality"})
 final class SubscriptionHold {
     private final AtomicInteger users = new AtomicInteger(1);
     private final AtomicBoolean subscribed = new AtomicBoolean(true);
@@ -35,8 +40,19 @@ final class SubscriptionHold {
     private final ContextView context;
     private final @Nullable SubscriptionHold around;
 
-    /** A Flux may end only once its subscriber's own calls have, so its turn is over as soon as it has the keys. */
     private final boolean streams;
+
+    /** Completes when a call beside this one waits for it. */
+    final CompletableFuture<Boolean> awaited = new CompletableFuture<>();
+
+    /** The streams at work inside the outermost call, which all calls inside it share. */
+    private final Set<SubscriptionHold> nestedStreams;
+
+    /** Those whose turns in its transaction come first. The transaction's monitor guards it. */
+    private List<SubscriptionHold> ahead = List.of();
+
+    /** How many calls it is within. */
+    private volatile int depth;
 
     private volatile @Nullable SubscriptionHold outer;
     private volatile @Nullable CompletableFuture<?> call;
@@ -47,7 +63,14 @@ final class SubscriptionHold {
         this.spec = spec;
         this.context = context;
         this.streams = streams;
-        this.around = context.getOrDefault(SubscriptionHold.class, null);
+        SubscriptionHold caller = context.getOrDefault(SubscriptionHold.class, null);
+        this.around = caller;
+        this.nestedStreams = caller == null ? ConcurrentHashMap.newKeySet(0) : caller.nestedStreams;
+    }
+
+    /** Whether it is a Flux that a call of its own subscriber may have to wait for. */
+    boolean mayBeAwaited() {
+        return streams && (around != null || transactionOf(context) != null);
     }
 
     /** False if the subscription has been cancelled and its keys are gone, so that its work must not start. */
@@ -69,6 +92,9 @@ final class SubscriptionHold {
         return Mono.defer(() -> {
             // Before the wait, while the caller's transaction is sure to be open.
             join(context);
+            if (around != null) {
+                meetNestedStreams();
+            }
             return awaitTurn().then(ask(locks, skips));
         });
     }
@@ -82,21 +108,74 @@ final class SubscriptionHold {
         if (transaction == null) {
             return Mono.empty();
         }
-        CompletableFuture<?>[] ahead = joined(transaction).stream()
-                .takeWhile(each -> each != this)
-                .filter(each -> each.around == around && !each.turnOver.isDone() && each.overlaps(spec))
-                .map(each -> each.turnOver)
-                .toArray(CompletableFuture<?>[]::new);
+        List<SubscriptionHold> first;
+        synchronized (transaction) {
+            List<SubscriptionHold> working = joined(transaction).stream()
+                    .filter(each -> each == this || !each.turnOver.isDone())
+                    .toList();
+            first = working.stream()
+                    .takeWhile(each -> each != this)
+                    .filter(this::isRivalOf)
+                    .toList();
+            // Waiting for a call with the same caller closes no cycle, since that caller waits for it already.
+            Set<SubscriptionHold> seen = new HashSet<>();
+            if (first.stream().anyMatch(each -> each.around != around && each.waitsFor(this, working, seen))) {
+                return Mono.error(
+                        new KeyLockDeadlockException(
+                                "Calls side by side in one transaction each have a key that"
+                                        + " another needs. Take those keys in one call, or in the same order, or make the calls one after another."));
+            }
+            ahead = first;
+        }
+        first.forEach(each -> each.awaited.complete(true));
+        CompletableFuture<?>[] turns = first.stream().map(each -> each.turnOver).toArray(CompletableFuture<?>[]::new);
         // On another thread, so that a line of calls whose work ends at once does not grow the stack.
-        return ahead.length == 0
+        return turns.length == 0
                 ? Mono.empty()
-                : Mono.fromFuture(CompletableFuture.allOf(ahead), true).publishOn(Schedulers.parallel());
+                : Mono.fromFuture(CompletableFuture.allOf(turns), true).publishOn(Schedulers.parallel());
+    }
+
+    /** A call waits for those ahead of it and for those inside it. */
+    private boolean waitsFor(SubscriptionHold other, List<SubscriptionHold> working, Set<SubscriptionHold> seen) {
+        return this == other
+                || (!turnOver.isDone()
+                        && seen.add(this)
+                        && Stream.concat(ahead.stream(), working.stream().filter(each -> each.around == this))
+                                .anyMatch(each -> each.waitsFor(other, working, seen)));
+    }
+
+    private void meetNestedStreams() {
+        for (SubscriptionHold stream : nestedStreams) {
+            if (isRivalOf(stream)
+                    && !(spec.mode().isShared() && stream.spec.mode().isShared())) {
+                stream.awaited.complete(true);
+            }
+        }
+        if (streams) {
+            nestedStreams.add(this);
+            turnOver.thenRun(() -> nestedStreams.remove(this));
+        }
+    }
+
+    /** Whether both want a key, and neither has it from a holder that the other is outside of. */
+    private boolean isRivalOf(SubscriptionHold other) {
+        return spec.keys().stream()
+                .anyMatch(key -> other.spec.keys().contains(key) && holderAround(key) == other.holderAround(key));
+    }
+
+    private @Nullable SubscriptionHold holderAround(String key) {
+        SubscriptionHold each = around;
+        while (each != null && !each.spec.keys().contains(key)) {
+            each = each.around;
+        }
+        return each;
     }
 
     private Mono<KeyLock> ask(KeyLockManager locks, boolean skips) {
         return Mono.create(sink -> {
             SubscriptionHold found = findOuter();
             outer = found;
+            depth = found == null ? 0 : found.depth + 1;
             KeyLock within = found == null ? null : found.lock;
             CompletableFuture<Boolean> made =
                     locks.callAsync(within == null ? spec : spec.within(within), given -> start(given, sink));
@@ -132,9 +211,6 @@ final class SubscriptionHold {
             return CompletableFuture.completedFuture(true);
         }
         lock = given;
-        if (streams) {
-            turnOver.complete(true);
-        }
         sink.success(given);
         return noUsers;
     }
@@ -192,29 +268,32 @@ final class SubscriptionHold {
         if (transaction == null) {
             return around;
         }
-        SubscriptionHold best = around;
-        long most = around == null ? 0 : around.countHeld(spec);
-        List<SubscriptionHold> earlier =
-                joined(transaction).stream().filter(each -> each.lock != null).toList();
-        if (!earlier.isEmpty()) {
-            // The latest is within all before it, unless they waited side by side.
-            SubscriptionHold latest = earlier.get(earlier.size() - 1);
-            long held = latest.countHeld(spec);
-            if (held >= most) {
-                best = latest;
-                most = held;
-            }
-        }
-        return most > 0
-                ? best
-                : earlier.stream()
-                        .filter(each -> each.overlaps(spec))
-                        .findFirst()
-                        .orElse(best);
+        // Deepest first. That one is within all the others, unless they waited side by side.
+        List<SubscriptionHold> earlier = joined(transaction).stream()
+                .filter(each -> each.lock != null)
+                .sorted(Comparator.comparingInt(each -> -each.depth))
+                .toList();
+        // Each keeps its turn until the transaction ends, so only a call within it can have the key.
+        List<SubscriptionHold> keepers = spec.keys().stream()
+                .flatMap(key -> earlier.stream()
+                        .filter(each -> each.spec.keys().contains(key))
+                        .limit(1))
+                .distinct()
+                .toList();
+        return Stream.of(earlier.stream().limit(1), keepers.stream(), Stream.ofNullable(around))
+                .flatMap(candidates -> candidates)
+                .max(Comparator.<SubscriptionHold>comparingLong(each -> each.countHeld(spec))
+                        .thenComparingLong(
+                                each -> keepers.stream().filter(each::isWithin).count()))
+                .orElse(null);
     }
 
-    private boolean overlaps(LockSpec other) {
-        return !Collections.disjoint(spec.keys(), other.keys());
+    private boolean isWithin(SubscriptionHold other) {
+        SubscriptionHold each = this;
+        while (each != null && each != other) {
+            each = each.outer;
+        }
+        return each != null;
     }
 
     private long countHeld(LockSpec wanted) {

@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.transaction.reactive.TransactionContext;
 import reactor.util.context.Context;
+import reactor.util.context.ContextView;
 
 /**
  * The context of locked work, which tells of the transactions that the work begins itself, as with a
@@ -40,6 +41,12 @@ record WatchedContext(Context entries, Consumer<TransactionContext> onUse) imple
     @Override
     public Context put(Object key, Object value) {
         return new WatchedContext(entries.put(key, value), onUse);
+    }
+
+    /** Reactor's own would give a plain copy, and Kotlin calls it for every coroutine that a publisher starts. */
+    @Override
+    public Context putAll(ContextView other) {
+        return new WatchedContext(entries.putAll(other), onUse);
     }
 
     @Override

@@ -1,5 +1,14 @@
 package io.keylock.compatibility.kotlin
 
+import kotlin.coroutines.EmptyCoroutineContext
+import kotlinx.coroutines.coroutineScope
+import kotlinx.coroutines.reactor.ReactorContext
+import kotlinx.coroutines.reactor.mono
+import kotlinx.coroutines.reactor.awaitSingle
+import org.junit.jupiter.params.provider.ValueSource
+import org.springframework.transaction.reactive.TransactionalOperator
+import org.springframework.transaction.reactive.executeAndAwait
+import reactor.util.context.Context
 import io.keylock.KeyLockManager
 import io.keylock.spring.KeyLocked
 import io.keylock.spring.OnBusy
@@ -56,6 +65,8 @@ class CoroutinesTest {
         @KeyLocked(type = "order", key = "#id", onBusy = OnBusy.SKIP) suspend fun ifFree(id: Long): Int? = 1
 
         @KeyLocked(type = "order", key = "#id", onBusy = OnBusy.SKIP) suspend fun touch(id: Long) {}
+
+        @KeyLocked(type = "order") fun <T> lazily(steps: Sequence<T>): Sequence<T> = steps
 
         @KeyLocked(type = "order", key = "#id")
         suspend fun twice(id: Long): Int {
@@ -187,6 +198,54 @@ class CoroutinesTest {
         rollback.complete(null)
 
         assertThat(meanwhile).isNull()
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = [false, true])
+    fun aTransactionThatTheBodyBeginsKeepsTheKeyThroughItsRollback(callerHasContext: Boolean) = onOneThread {
+        val rollback = CompletableFuture<Void>()
+        val transactions = context.getBean<Transactions>().also { it.rollback = rollback }
+        val started = CompletableDeferred<Unit>()
+        val call =
+            launch(if (callerHasContext) ReactorContext(Context.of("user", "ann")) else EmptyCoroutineContext) {
+                orders.work(1) {
+                    mono {
+                            TransactionalOperator.create(transactions).executeAndAwait<Int> {
+                                started.complete(Unit)
+                                awaitCancellation()
+                            }
+                        }
+                        .awaitSingle()
+                }
+            }
+        started.await()
+
+        call.cancelAndJoin()
+        while (rollback.numberOfDependents == 0) delay(1)
+        repeat(10) { yield() }
+        val meanwhile = orders.ifFree(1)
+        rollback.complete(null)
+
+        assertThat(meanwhile).isNull()
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    fun coroutinesLaunchedInsideAHolderTakeTurns(kind: Kind) = onOneThread {
+        var count = 0
+        kind.call(orders) {
+            coroutineScope {
+                repeat(5) { launch { kind.call(orders) { count.also { seen -> delay(2).also { count = seen + 1 } } } } }
+            }
+            0
+        }
+
+        assertThat(count).isEqualTo(5)
+    }
+
+    @Test
+    fun aSequenceRunsUnderTheLock() {
+        assertThat(orders.lazily(sequence { yield(locks.isAnyHeldByCurrentThread) }).toList()).containsExactly(true)
     }
 
     @Test fun acceptsASelfCallUnderTheSameKey() = onOneThread { assertThat(orders.twice(1)).isEqualTo(2) }
