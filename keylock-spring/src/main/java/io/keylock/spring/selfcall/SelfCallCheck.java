@@ -15,7 +15,6 @@ import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,10 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.asm.Type;
-import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 
 /** Refuses each call by which a bean reaches its own annotated method without the lock or claim. */
 public final class SelfCallCheck {
@@ -66,7 +62,7 @@ public final class SelfCallCheck {
                         unlockedCalls(methods, beanClass).stream(),
                         target == beanClass || target.isInterface()
                                 ? Stream.empty()
-                                : new TargetCalls(beanClass, target).unlocked(methods).stream()))
+                                : new TargetCalls(beanClass, target, read(Hierarchy.of(target))).unlocked(methods).stream()))
                 .toList();
         if (!allowed && !unlocked.isEmpty()) {
             throw new KeyLockSetupException(
@@ -89,12 +85,12 @@ public final class SelfCallCheck {
                 .map(locked -> locked.declaration().method().getName())
                 .collect(Collectors.toSet());
         for (Call call : calls) {
-            Method callee = names.contains(call.callee().name()) ? resolve(call.callee(), beanClass) : null;
+            Method callee = names.contains(call.callee().name()) ? call.callee().in(beanClass) : null;
             AnnotatedMethod locked = callee == null ? null : methods.find(callee, beanClass);
             if (callee == null || locked == null) {
                 continue;
             }
-            Method caller = resolve(call.caller(), beanClass);
+            Method caller = call.caller().in(beanClass);
             if (caller != null) {
                 boolean continuesOverride = !call.virtual() && locked.equals(methods.find(caller, beanClass));
                 if (continuesOverride || neverRuns(caller, beanClass, calls)) {
@@ -119,7 +115,7 @@ public final class SelfCallCheck {
     /** Neither a proxy nor weaving would help, since a hold never grows stronger. */
     private static Unlocked tooWeak(Call call, LockMode held, LockedMethod callee) {
         return new Unlocked(
-                describe(call.caller()) + " holds its key as " + held + ", and calls "
+                call.caller().describe() + " holds its key as " + held + ", and calls "
                         + callee.declaration().subject() + " on its own bean, which needs that key as " + callee.mode()
                         + ".",
                 "Give the caller the mode of the method that it calls, or make the call after the caller has returned.");
@@ -141,7 +137,7 @@ public final class SelfCallCheck {
                 : null;
     }
 
-    static List<Call> read(Set<Class<?>> types) {
+    private static List<Call> read(Set<Class<?>> types) {
         List<Call> calls = new ArrayList<>();
         for (Class<?> type : types) {
             // Or every Consumer would be blamed for andThen, which it cannot change. A JDK proxy has no class file.
@@ -163,7 +159,7 @@ public final class SelfCallCheck {
         Method method = declaration.method();
         boolean inConstructor = call.caller().name().equals("<init>")
                 && !call.deferred()
-                && Hierarchy.of(declaration.beanClass()).stream().anyMatch(type -> isOwner(type, call.caller()));
+                && Hierarchy.of(declaration.beanClass()).stream().anyMatch(type -> call.caller().isOf(type));
         if (inConstructor) {
             return "An object under construction is not yet a bean: make the call once the application has started.";
         }
@@ -189,37 +185,13 @@ public final class SelfCallCheck {
     private static boolean neverRuns(Method caller, Class<?> beanClass, List<Call> calls) {
         return !Hierarchy.implementation(caller, beanClass).equals(caller)
                 && calls.stream()
-                        .noneMatch(call -> !call.virtual() && caller.equals(resolve(call.callee(), beanClass)));
-    }
-
-    /** Null for a constructor, and for a method of an inner class. */
-    static @Nullable Method resolve(Member member, Class<?> beanClass) {
-        return Hierarchy.of(beanClass).stream()
-                .filter(type -> isOwner(type, member))
-                .flatMap(Hierarchy::methods)
-                .filter(method -> method.getName().equals(member.name())
-                        && Type.getMethodDescriptor(method).equals(member.descriptor()))
-                .findFirst()
-                .map(BridgeMethodResolver::findBridgedMethod)
-                .orElse(null);
-    }
-
-    private static boolean isOwner(Class<?> type, Member member) {
-        return Type.getInternalName(type).equals(member.owner());
+                        .noneMatch(call -> !call.virtual() && caller.equals(call.callee().in(beanClass)));
     }
 
     private static String problem(Call call, Declaration declaration) {
         Member locked = Member.of(declaration.method());
-        return describe(call.caller()) + (call.line() == 0 ? "" : ", line " + call.line() + ",") + " calls @"
-                + declaration.annotation().annotationType().getSimpleName() + " method " + describe(locked)
+        return call.caller().describe() + (call.line() == 0 ? "" : ", line " + call.line() + ",") + " calls @"
+                + declaration.annotation().annotationType().getSimpleName() + " method " + locked.describe()
                 + " on its own bean, which takes no " + declaration.guard() + ".";
-    }
-
-    record Unlocked(String problem, String remedy) {}
-
-    static String describe(Member member) {
-        return Arrays.stream(Type.getArgumentTypes(member.descriptor()))
-                .map(type -> ClassUtils.getShortName(type.getClassName()))
-                .collect(Collectors.joining(", ", member.owner().replace('/', '.') + "." + member.name() + "(", ")"));
     }
 }

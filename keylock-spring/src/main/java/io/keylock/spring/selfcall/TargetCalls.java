@@ -4,7 +4,6 @@ import io.keylock.spring.method.AnnotatedMethod;
 import io.keylock.spring.method.AnnotatedMethods;
 import io.keylock.spring.method.Hierarchy;
 import io.keylock.spring.method.LockedMethod;
-import io.keylock.spring.selfcall.SelfCallCheck.Unlocked;
 import io.keylock.spring.selfcall.SelfCalls.Call;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -27,12 +26,12 @@ final class TargetCalls {
     private final Class<?> targetClass;
     private final Map<Method, Set<Method>> callees = new HashMap<>();
 
-    TargetCalls(Class<?> beanClass, Class<?> targetClass) {
+    TargetCalls(Class<?> beanClass, Class<?> targetClass, List<Call> calls) {
         this.beanClass = beanClass;
         this.targetClass = targetClass;
-        for (Call call : SelfCallCheck.read(Hierarchy.of(targetClass))) {
-            Method caller = SelfCallCheck.resolve(call.caller(), targetClass);
-            Method callee = SelfCallCheck.resolve(call.callee(), targetClass);
+        for (Call call : calls) {
+            Method caller = call.caller().in(targetClass);
+            Method callee = call.callee().in(targetClass);
             if (caller != null && callee != null) {
                 callees.computeIfAbsent(caller, any -> new HashSet<>())
                         .add(call.virtual() ? Hierarchy.implementation(callee, targetClass) : callee);
@@ -57,7 +56,7 @@ final class TargetCalls {
                         && reaches(start, goal, new HashSet<>())
                         && !covers(methods.find(method, beanClass), locked)) {
                     unlocked.add(new Unlocked(
-                            SelfCallCheck.describe(Member.of(start)) + " calls "
+                            Member.of(start).describe() + " calls "
                                     + locked.declaration().subject() + " behind its proxy, which takes no "
                                     + locked.declaration().guard() + ".",
                             "Redeclare each such method in the interface, with an annotation of the same type that"

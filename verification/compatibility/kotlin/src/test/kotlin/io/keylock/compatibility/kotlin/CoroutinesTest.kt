@@ -1,5 +1,6 @@
 package io.keylock.compatibility.kotlin
 
+import org.springframework.transaction.reactive.TransactionContextManager
 import kotlin.coroutines.EmptyCoroutineContext
 import kotlinx.coroutines.coroutineScope
 import kotlinx.coroutines.reactor.ReactorContext
@@ -211,6 +212,8 @@ class CoroutinesTest {
                 orders.work(1) {
                     mono {
                             TransactionalOperator.create(transactions).executeAndAwait<Int> {
+                                // As each statement does.
+                                TransactionContextManager.currentContext().awaitSingle()
                                 started.complete(Unit)
                                 awaitCancellation()
                             }
