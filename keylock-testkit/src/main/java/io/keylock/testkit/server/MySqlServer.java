@@ -1,12 +1,6 @@
 package io.keylock.testkit.server;
 
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,24 +10,12 @@ import org.jspecify.annotations.Nullable;
  * variable {@code KEYLOCK_TEST_MYSQLD}, which may be MariaDB; a Docker container; MySQL's {@code mysqld} on the PATH;
  * conda-forge's, which {@code micromamba} installs into the project's {@code .cache}.
  */
-public final class MySqlServer implements AutoCloseable {
+public final class MySqlServer extends SqlServer {
 
     private static @Nullable MySqlServer shared;
 
-    private final String password = UUID.randomUUID().toString();
-    private final AtomicInteger schemas = new AtomicInteger();
-    private final boolean isShared;
-    private final Host host;
-
     private MySqlServer(boolean isShared, List<String> options) {
-        this.isShared = isShared;
-        this.host = Mysqld.host(password, options);
-        try {
-            startAndAwait();
-        } catch (RuntimeException e) {
-            host.close();
-            throw e;
-        }
+        super("MySQL", isShared, password -> Mysqld.host(password, options));
     }
 
     /** The server that all tests of this JVM share, started at the first call. Closing it does nothing. */
@@ -56,66 +38,21 @@ public final class MySqlServer implements AutoCloseable {
 
     /** Creates an empty schema and returns its name. */
     public String newSchema() {
-        String schema = "test_" + schemas.incrementAndGet();
-        try (Connection connection = connect();
-                Statement statement = connection.createStatement()) {
-            statement.execute("CREATE DATABASE " + schema);
-            return schema;
-        } catch (SQLException e) {
-            throw new IllegalStateException("Could not create the schema " + schema, e);
-        }
+        return createDatabase();
     }
 
-    /** The URL of a schema, without credentials. Append further properties as {@code &name=value}. */
-    public String jdbcUrl(String schema) {
-        return jdbcUrl(schema, port());
-    }
-
-    /** The URL of a schema through another loopback port, such as a {@link FaultProxy}'s. */
+    @Override
     public String jdbcUrl(String schema, int port) {
         return "jdbc:mysql://" + Loopback.ADDRESS + ":" + port + "/" + schema + "?allowPublicKeyRetrieval=true";
     }
 
-    /** An account with all privileges. */
+    @Override
     public String username() {
         return "root";
     }
 
-    /** The password of {@link #username()}. */
-    public String password() {
-        return password;
-    }
-
-    /** The server's port on 127.0.0.1. */
-    public int port() {
-        return host.port();
-    }
-
-    /** Ends the server as a crash would, and keeps its data. */
-    public void kill() {
-        host.kill();
-    }
-
-    /** Kills the server if it runs, starts it on the same port and data, and waits until it takes connections. */
-    public void restart() {
-        host.kill();
-        startAndAwait();
-    }
-
-    /** Ends the server and deletes its data, unless it is the shared one. */
     @Override
-    public void close() {
-        if (!isShared) {
-            host.close();
-        }
-    }
-
-    private void startAndAwait() {
-        SqlStartUp.run("MySQL", host, this::connect);
-    }
-
-    private Connection connect() throws SQLException {
-        return DriverManager.getConnection(
-                jdbcUrl("") + "&connectTimeout=10000&socketTimeout=60000", username(), password);
+    String adminUrl() {
+        return jdbcUrl("") + "&connectTimeout=10000&socketTimeout=60000";
     }
 }

@@ -2,12 +2,14 @@ package io.keylock.testkit.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +80,36 @@ class FaultProxyTest {
         assertPasses(server, client);
 
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(99));
+    }
+
+    @Test
+    void anAbandonedConnectionStaysSilentThroughOtherFaults() throws IOException {
+        Runnable end = proxy.abandonConnections();
+        client.getOutputStream().write(1);
+        client.close();
+        proxy.dropConnections();
+        proxy.heal();
+        assertSilent(server);
+
+        end.run();
+        assertThat(read(server)).isEqualTo(END);
+    }
+
+    @Test
+    void aHeldRequestArrivesAfterItsClientHasGone() throws Exception {
+        FutureTask<Runnable> hold = new FutureTask<>(
+                () -> proxy.holdNext(Duration.ofSeconds(30), true).orElseThrow());
+        Thread holder = new Thread(hold);
+        holder.start();
+        await().until(() -> holder.getState() == Thread.State.TIMED_WAITING);
+        client.getOutputStream().write(7);
+        assertThat(read(client)).isEqualTo(END);
+        proxy.dropConnections();
+        assertSilent(server);
+
+        hold.get().run();
+        assertThat(read(server)).isEqualTo(7);
+        assertThat(read(server)).isEqualTo(END);
     }
 
     private static void assertPasses(Socket from, Socket to) throws IOException {

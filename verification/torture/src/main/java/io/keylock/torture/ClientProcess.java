@@ -8,6 +8,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,39 +18,54 @@ import java.util.concurrent.TimeUnit;
 final class ClientProcess {
     private final int number;
     private final Journal journal;
+    private final Trace trace;
     private final Process process;
     private final Thread reader = new Thread(this::read, "torture-log-reader");
 
-    /** Cleared by a fault, and set by the next acknowledged transfer. */
-    volatile boolean progressed;
+    /** When it began, last had a transfer acknowledged, or was last let go on. */
+    private volatile long progressed = System.nanoTime();
 
+    private volatile boolean transferred;
+    private volatile boolean paused;
     volatile boolean resting;
     volatile boolean holding;
     private volatile boolean started;
     private volatile boolean closed;
 
-    private ClientProcess(int number, Journal journal, Process process) {
+    private ClientProcess(int number, Journal journal, Trace trace, Process process) {
+        this.trace = trace;
         this.number = number;
         this.journal = journal;
         this.process = process;
     }
 
-    static ClientProcess start(int number, Map<String, String> settings, Journal journal, Path errors)
+    static ClientProcess start(int number, Map<String, String> settings, Journal journal, Trace trace)
             throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx128m",
+                "-Xmx192m",
+                "-Xms96m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+DisplayVMOutputToStderr",
                 "-XX:-UsePerfData",
+                "-Xlog:disable",
+                "-Djava.util.logging.SimpleFormatter.format=%1$tT.%1$tL %4$s %5$s%6$s%n",
                 "-Dnumber=" + number));
+        // Class-data sharing halves the cost of a start. The script has one Boot client write the archive.
+        String archive = System.getProperty("torture.archive");
+        if (archive != null && !Boolean.getBoolean("torture.write-archive")) {
+            command.add("-XX:SharedArchiveFile=" + archive);
+        } else if (archive != null && Boolean.parseBoolean(settings.get("boot"))) {
+            command.add("-XX:ArchiveClassesAtExit=" + archive);
+        }
         settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Client.class.getName()));
         Process process = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.appendTo(errors.toFile()))
+                .redirectError(
+                        trace.directory.resolve("client-" + number + ".log").toFile())
                 .start();
-        ClientProcess client = new ClientProcess(number, journal, process);
+        ClientProcess client = new ClientProcess(number, journal, trace, process);
         client.reader.setDaemon(true);
         client.reader.start();
         return client;
@@ -63,17 +79,33 @@ final class ClientProcess {
         return started;
     }
 
+    boolean hasProgressedWithin(Duration time) {
+        return transferred && System.nanoTime() - progressed < time.toNanos();
+    }
+
+    boolean isStuckFor(Duration time) {
+        return !paused && System.nanoTime() - progressed > time.toNanos();
+    }
+
+    @Override
+    public String toString() {
+        return "client " + number;
+    }
+
     void tell(String command) throws IOException {
         process.getOutputStream().write((command + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
     }
 
     void pause(long millis) throws IOException, InterruptedException {
+        paused = true;
         signal("STOP");
         try {
             Thread.sleep(millis);
         } finally {
             signal("CONT");
+            progressed = System.nanoTime();
+            paused = false;
         }
     }
 
@@ -88,7 +120,7 @@ final class ClientProcess {
 
     void shutDown() throws InterruptedException {
         process.toHandle().destroy();
-        boolean ended = process.waitFor(2 * Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        boolean ended = process.waitFor(4 * Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
         kill();
         if (!ended || !closed) {
             journal.leftBehind.add("client " + number + ": a shutdown that did not end in order");
@@ -115,6 +147,7 @@ final class ClientProcess {
 
     private void note(String line) {
         started = true;
+        trace.note(this + " " + line);
         String[] words = line.split(" ", 2);
         switch (words[0]) {
             case Client.REST -> resting = true;
@@ -128,9 +161,12 @@ final class ClientProcess {
             case Client.LEFT -> journal.leftBehind.add("client " + number + ": " + words[1]);
             default -> {
                 Outcome outcome = Outcome.valueOf(words[0]);
-                journal.add(Long.parseLong(words[1]), outcome);
+                String[] details = words[1].split(" ", 3);
+                journal.add(Long.parseLong(details[0]), outcome);
                 if (outcome == Outcome.ACKNOWLEDGED) {
-                    progressed = true;
+                    journal.annotated.addAndGet(details[1].equals(Client.ANNOTATED) ? 1 : 0);
+                    progressed = System.nanoTime();
+                    transferred = true;
                 }
             }
         }

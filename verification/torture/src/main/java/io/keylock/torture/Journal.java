@@ -14,6 +14,8 @@ final class Journal {
     final Groups groups = new Groups();
     final AtomicInteger acknowledged = new AtomicInteger();
 
+    final AtomicInteger annotated = new AtomicInteger();
+
     /** The clients that had no chance to log their last transfers. */
     final Set<Integer> killed = ConcurrentHashMap.newKeySet();
 

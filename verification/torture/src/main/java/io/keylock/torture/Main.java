@@ -1,5 +1,6 @@
 package io.keylock.torture;
 
+import io.keylock.torture.client.Settings;
 import io.keylock.torture.client.Subject;
 import io.keylock.torture.virtual.VirtualThreads;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ public final class Main {
             System.exit(2);
             return;
         }
-        Verdict verdict = Torture.run(plan, Path.of("logs"), System.out);
+        Verdict verdict = Torture.run(plan, Path.of("runs"), System.out);
         System.out.print(verdict.text());
         System.exit(verdict.passed() ? 0 : 1);
     }
@@ -40,10 +41,15 @@ public final class Main {
                 .orElseThrow(() -> new IllegalArgumentException(
                         "'" + name + "' is none of " + Arrays.toString(Subject.values()) + "."));
         Map<String, Integer> options =
-                new HashMap<>(Map.of("--faults", 1_000, "--transfers", 200_000, "--seed", 1, "--minutes", 40));
+                new HashMap<>(Map.of("--faults", 1_000, "--pace", 180, "--transfers", 0, "--seed", 1, "--minutes", 40));
+        Settings settings = Settings.DEFAULT;
         for (int i = 1; i < args.length; i++) {
             String[] given = args[i].split("=", 2);
             String option = given[0].toLowerCase(Locale.ROOT);
+            if (args[i].equalsIgnoreCase("--short-lease")) {
+                settings = Settings.SHORT;
+                continue;
+            }
             if (!options.containsKey(option)) {
                 throw new IllegalArgumentException("There is no option '" + given[0] + "'.");
             }
@@ -54,9 +60,14 @@ public final class Main {
             }
             options.put(option, Integer.valueOf(value));
         }
+        if (options.getOrDefault("--pace", 0) == 0) {
+            throw new IllegalArgumentException("--pace must be 1 or more.");
+        }
         return new Plan(
                 subject,
+                settings,
                 options.getOrDefault("--faults", 0),
+                options.getOrDefault("--pace", 0),
                 options.getOrDefault("--transfers", 0),
                 options.getOrDefault("--seed", 0),
                 Duration.ofMinutes(options.getOrDefault("--minutes", 0)));

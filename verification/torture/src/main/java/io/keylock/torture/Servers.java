@@ -6,6 +6,9 @@ import io.keylock.testkit.server.RedisSentinels;
 import io.keylock.torture.client.Client;
 import io.keylock.torture.client.Subject;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -25,7 +28,8 @@ final class Servers implements AutoCloseable {
                     + " fence BIGINT NOT NULL)");
             // No key, so that a transfer that ran twice would show.
             jdbc.execute("CREATE TABLE transfer (id BIGINT NOT NULL, payer INT NOT NULL, payee INT NOT NULL,"
-                    + " amount BIGINT NOT NULL, payer_token BIGINT, payee_token BIGINT)");
+                    + " amount BIGINT NOT NULL, payer_token BIGINT, payee_token BIGINT,"
+                    + " payer_moves BIGINT, payee_moves BIGINT)");
             for (int id = 0; id < Client.ACCOUNTS; id++) {
                 jdbc.update("INSERT INTO account VALUES (?, 0, 0, 0)", id);
             }
@@ -51,8 +55,24 @@ final class Servers implements AutoCloseable {
                 : jdbc.queryForList(database.locksQuery(), String.class);
     }
 
-    List<Long> clientConnections() {
-        return jdbc.queryForList(database.clientsQuery(), Long.class);
+    record Session(long id, int clientPort) {}
+
+    List<Session> clientConnections() {
+        return jdbc.query(database.clientsQuery(), (row, index) -> new Session(row.getLong(1), row.getInt(2)));
+    }
+
+    /** Asks the database how it syncs, and throws unless it does. */
+    Map<String, String> requireSyncing() {
+        Map<String, String> reported = new TreeMap<>();
+        database.syncing().forEach((name, wanted) -> {
+            String value = String.valueOf(
+                    jdbc.queryForObject(String.format(Locale.ROOT, database.settingFormat(), name), String.class));
+            if (!value.equals(wanted)) {
+                throw new IllegalStateException("The database reports " + name + "=" + value + ", not " + wanted);
+            }
+            reported.put(name, value);
+        });
+        return reported;
     }
 
     @Override

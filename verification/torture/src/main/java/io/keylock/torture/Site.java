@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.keylock.testkit.server.FaultProxy;
 import io.keylock.testkit.server.RedisServer;
+import io.keylock.torture.client.Subject;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,18 +17,24 @@ import org.jspecify.annotations.Nullable;
 final class Site implements AutoCloseable {
     private static final AtomicInteger CLIENTS = new AtomicInteger();
 
+    final boolean boot;
     final FaultProxy toDatabase;
     final List<FaultProxy> toRedis = new ArrayList<>();
 
     private final Map<String, String> settings = new HashMap<>();
     private final Journal journal;
-    private final Path errors;
-    private @Nullable ClientProcess client;
+    private final Trace trace;
+    private final boolean alone;
+    private volatile @Nullable ClientProcess client;
 
-    Site(Plan plan, Servers servers, Journal journal, Path errors) {
+    Site(Plan plan, boolean boot, Servers servers, Journal journal, Trace trace) {
         this.journal = journal;
-        this.errors = errors;
-        toDatabase = FaultProxy.to(servers.database.port());
+        this.trace = trace;
+        this.boot = boot;
+        alone = plan.subject() == Subject.MEMORY;
+        toDatabase = FaultProxy.to(servers.database.port(), Commits::new);
+        settings.put("boot", String.valueOf(boot));
+        settings.put("settings", plan.settings().name());
         settings.put("subject", plan.subject().name());
         settings.put("seed", String.valueOf(plan.seed()));
         settings.put("url", servers.database.url().apply(toDatabase.port()) + servers.database.clientOptions());
@@ -55,7 +61,22 @@ final class Site implements AutoCloseable {
         if (client != null) {
             client.kill();
         }
-        client = ClientProcess.start(CLIENTS.incrementAndGet(), settings, journal, errors);
+        if (alone) {
+            // Locks in memory end with their JVM, so a commit must not be held back into the next one's life.
+            toDatabase.abandonConnections().run();
+        }
+        client = ClientProcess.start(CLIENTS.incrementAndGet(), settings, journal, trace);
+    }
+
+    List<FaultProxy> links() {
+        List<FaultProxy> links = new ArrayList<>(toRedis);
+        links.add(toDatabase);
+        return links;
+    }
+
+    @Override
+    public String toString() {
+        return client() + (boot ? " (Boot)" : "");
     }
 
     @Override

@@ -11,9 +11,13 @@ final class Waits {
     private Waits() {}
 
     static boolean until(BooleanSupplier condition) throws InterruptedException {
+        return until(PATIENCE, condition);
+    }
+
+    static boolean until(Duration patience, BooleanSupplier condition) throws InterruptedException {
         long start = System.nanoTime();
         while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+            if (System.nanoTime() - start > patience.toNanos()) {
                 return false;
             }
             Thread.sleep(10);

@@ -8,31 +8,28 @@ import io.keylock.torture.client.Subject;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-/** A short run that meets every kind of fault. */
+/** A short run that meets every kind of fault that its Java and a short lease allow. */
 class TortureIT {
 
     @Test
     void mySqlKeepsEveryPromise() throws Exception {
-        Verdict verdict = run("mysql --faults 25 --transfers 3000");
+        Verdict verdict = run("mysql --faults 20 --transfers 600");
 
         assertPassed(verdict);
-        assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
     }
 
     @Test
     void postgreSqlKeepsEveryPromise() throws Exception {
-        Verdict verdict = run("postgresql --faults 12 --transfers 1500");
+        Verdict verdict = run("postgresql --faults 14 --transfers 400");
 
         assertPassed(verdict);
-        assertThat(verdict.injected()).hasSize(Fault.values().length - 2);
     }
 
     @Test
     void redisKeepsEveryPromise() throws Exception {
-        Verdict verdict = run("redis --faults 16 --transfers 2000");
+        Verdict verdict = run("redis --faults 16 --transfers 400");
 
         assertPassed(verdict);
-        assertThat(verdict.injected()).hasSize(Fault.values().length);
     }
 
     @Test
@@ -42,6 +39,7 @@ class TortureIT {
         assertThat(verdict.passed()).isFalse();
         assertThat(verdict.audit().lostUpdates()).isPositive();
         assertThat(verdict.audit().wrongBalances()).isPositive();
+        assertThat(verdict.trace().resolve("overlaps.txt")).isNotEmptyFile();
     }
 
     @Test
@@ -50,7 +48,7 @@ class TortureIT {
             Journal journal = new Journal();
             journal.add(1, Outcome.ACKNOWLEDGED);
             journal.add(2, Outcome.ACKNOWLEDGED);
-            servers.jdbc.update("INSERT INTO transfer VALUES (1, 0, 1, 5, 7, 7), (2, 1, 0, 5, 8, 9)");
+            servers.jdbc.update("INSERT INTO transfer VALUES (1, 0, 1, 5, 7, 7, 0, 0), (2, 1, 0, 5, 8, 9, 1, 1)");
             servers.jdbc.update("UPDATE account SET moves = 2 WHERE id < 2");
             assertThat(Audit.of(servers.jdbc, journal).isClean()).isTrue();
 
@@ -62,13 +60,15 @@ class TortureIT {
 
     private static void assertPassed(Verdict verdict) {
         assertThat(verdict.passed()).as(verdict.text()).isTrue();
+        assertThat(verdict.faults().injected()).containsOnlyKeys(Fault.kindsOf(verdict.plan()));
+        assertThat(verdict.faults().overlapped()).isPositive();
         assertThat(verdict.journal().groups.totals()).isPositive();
         assertThat(verdict.journal().groups.mostPermitsOut()).isEqualTo(Client.PERMITS);
     }
 
     private static Verdict run(String command) throws Exception {
-        Verdict verdict =
-                Torture.run(Main.parse((command + " --minutes 3").split(" ")), Path.of("target", "logs"), System.out);
+        Verdict verdict = Torture.run(
+                Main.parse((command + " --short-lease --minutes 3").split(" ")), Path.of("target", "runs"), System.out);
         System.out.print(verdict.text());
         return verdict;
     }

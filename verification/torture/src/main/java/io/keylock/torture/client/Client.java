@@ -3,43 +3,47 @@ package io.keylock.torture.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.keylock.KeyLock;
 import io.keylock.KeyLockException;
-import io.keylock.jdbc.PinningDataSource;
-import io.keylock.mysql.MySqlLockBackend;
-import io.keylock.postgresql.PostgreSqlLockBackend;
-import io.keylock.redis.RedisLockBackend;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.SplittableRandom;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RedissonClient;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
- * Transfers on four threads, sums on one and takes permits on two, until it is told to rest or is ended. Its settings are system properties, and its commands
- * lines of its input. Its output is its log: an {@link Outcome} and an id for each transfer, and the words below.
+ * Transfers on four threads or more, sums on one and takes permits on two, until it is told to rest or is ended. Its
+ * settings are system properties, and its commands lines of its input. Its output is its log: for each transfer an
+ * {@link Outcome}, the id, the way and details for a reader, and the words below.
  */
 public final class Client {
-    public static final int ACCOUNTS = 40;
+    public static final int ACCOUNTS = 60;
 
     /** One for each client. */
     public static final int PERMITS = 3;
 
-    public static final Duration LEASE = Duration.ofSeconds(1);
+    public static final boolean HAS_VIRTUAL_THREADS = Runtime.version().feature() >= 21;
+
+    /** The way of a transfer through {@code @KeyLocked} and JPA. */
+    public static final String ANNOTATED = "annotated";
 
     public static final String INTERRUPT = "INTERRUPT";
+    public static final String INTERRUPT_VIRTUAL = "INTERRUPT_VIRTUAL";
     /** A command, and the answer once no transfer runs. */
     public static final String REST = "REST";
     /** Begins a line with the sum of all balances. */
@@ -56,49 +60,44 @@ public final class Client {
     /** The last line of an orderly shutdown. */
     public static final String CLOSED = "CLOSED";
 
-    private static final Duration GRACE = Duration.ofSeconds(20);
+    static final Duration GRACE = Duration.ofSeconds(30);
 
-    private final HikariDataSource pool;
     private final @Nullable RedissonClient redisson;
-    private final Locks locks;
-    private final Bank bank;
+    private final Application application;
     private final @Nullable Members members;
     private final AtomicLong ids;
     private final List<Thread> tellers = new ArrayList<>();
+    private final List<Thread> virtualTellers = new ArrayList<>();
+
+    /** A teller may be waiting for a key that only the end of a lease frees. */
+    private final Duration patience;
+
     private volatile boolean resting;
 
-    private Client(Properties settings) {
-        Subject subject = Subject.valueOf(settings.getProperty("subject"));
-        pool = Connections.pool(settings);
-        redisson = subject.usesRedis() ? Connections.redisson(settings) : null;
-        DataSource dataSource =
-                subject == Subject.MYSQL || subject == Subject.POSTGRESQL ? new PinningDataSource(pool) : pool;
-        locks = switch (subject) {
-            case MYSQL -> new KeyLocks(MySqlLockBackend.builder(dataSource).build(), false);
-            case POSTGRESQL ->
-                new KeyLocks(PostgreSqlLockBackend.builder(dataSource).build(), false);
-            case REDIS_FENCED, REDIS, REDIS_POSTGRESQL ->
-                new KeyLocks(
-                        RedisLockBackend.builder(requireNonNull(redisson))
-                                .lease(LEASE)
-                                .build(),
-                        subject == Subject.REDIS_FENCED);
-            case NO_LOCK -> (keys, work) -> work.run();
-            case RLOCK -> new RedissonLocks(requireNonNull(redisson));
-            case GET_LOCK -> new SecondConnectionLocks(pool);
-        };
-        bank = new Bank(locks, dataSource);
-        ids = new AtomicLong(Long.parseLong(settings.getProperty("number")) << 32);
-        SplittableRandom seeds = new SplittableRandom(Long.parseLong(settings.getProperty("seed")) + ids.get());
-        for (int i = 0; i < 4; i++) {
-            SplittableRandom random = seeds.split();
-            tellers.add(untilRest("teller-" + i, () -> transfer(random)));
+    private Client(Properties given) throws SQLException {
+        Subject subject = Subject.valueOf(given.getProperty("subject"));
+        Settings settings = Settings.valueOf(given.getProperty("settings"));
+        patience = GRACE.plus(settings.longestLease());
+        redisson = subject.usesRedis() ? Connections.redisson(given, settings) : null;
+        application = Boolean.parseBoolean(given.getProperty("boot"))
+                ? BootApplication.start(subject, settings, given, redisson)
+                : Application.byHand(subject, settings, given, redisson);
+        ids = new AtomicLong(Long.parseLong(given.getProperty("number")) << 32);
+        SplittableRandom seeds = new SplittableRandom(Long.parseLong(given.getProperty("seed")) + ids.get());
+        Bank annotated = application.annotated();
+        if (annotated != null) {
+            addTellers(ANNOTATED, annotated, seeds);
         }
-        members = subject.hasGroups() ? new Members(((KeyLocks) locks).manager, dataSource) : null;
+        if (annotated == null || subject == Subject.MEMORY) {
+            addTellers("code", new JdbcBank(application.locks(), application.dataSource()), seeds);
+        }
+        members = application.locks() instanceof KeyLocks locks
+                ? new Members(locks.manager, application.dataSource())
+                : null;
         if (members != null) {
-            tellers.add(untilRest("reader", members::total));
-            tellers.add(untilRest("caller-0", members::call));
-            tellers.add(untilRest("caller-1", members::call));
+            addTeller("reader", false, members::total);
+            addTeller("caller-0", false, members::call);
+            addTeller("caller-1", true, members::call);
         }
     }
 
@@ -107,7 +106,7 @@ public final class Client {
         return (int) (transferId >> 32);
     }
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, SQLException {
         try {
             Client client = new Client(System.getProperties());
             Runtime.getRuntime().addShutdownHook(new Thread(client::shutDown));
@@ -115,7 +114,13 @@ public final class Client {
             BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
             for (String command = commands.readLine(); command != null; command = commands.readLine()) {
                 if (command.equals(INTERRUPT)) {
-                    client.interrupt();
+                    interrupt(
+                            client.tellers.stream()
+                                    .filter(teller -> !client.virtualTellers.contains(teller))
+                                    .toList(),
+                            40);
+                } else if (command.equals(INTERRUPT_VIRTUAL)) {
+                    interrupt(client.virtualTellers, 12);
                 } else if (command.equals(HOLD)) {
                     client.holdPermit(commands);
                 } else {
@@ -131,8 +136,9 @@ public final class Client {
     }
 
     /** The other tellers keep a client making progress, so nothing else would show the end of one. */
-    static Thread teller(String name, Runnable work, PrintStream log) {
-        Thread teller = new Thread(work, name);
+    static Thread teller(String name, ThreadFactory threads, Runnable work, PrintStream log) {
+        Thread teller = threads.newThread(work);
+        teller.setName(name);
         teller.setUncaughtExceptionHandler((thread, failure) -> {
             System.getLogger(Client.class.getName()).log(System.Logger.Level.ERROR, name + " died", failure);
             log.println(LEFT + " a teller that died of " + failure.getClass().getName());
@@ -140,24 +146,56 @@ public final class Client {
         return teller;
     }
 
-    private Thread untilRest(String name, Runnable step) {
+    /** One of each: patient or hasty, on a platform thread or a virtual one. */
+    private void addTellers(String way, Bank bank, SplittableRandom seeds) {
+        for (int i = 0; i < 4; i++) {
+            SplittableRandom random = seeds.split();
+            boolean hasty = i < 2;
+            addTeller(
+                    way + "-" + i,
+                    i % 2 == 1,
+                    () -> transfer(way, bank, Transfer.draw(ids.incrementAndGet(), hasty, random)));
+        }
+    }
+
+    private void addTeller(String name, boolean virtual, Runnable step) {
         Runnable work = () -> {
             while (!resting) {
                 Thread.interrupted();
                 step.run();
             }
         };
-        return teller(name, work, System.out);
+        if (virtual && HAS_VIRTUAL_THREADS) {
+            Thread teller = teller(name, new VirtualThreadTaskExecutor().getVirtualThreadFactory(), work, System.out);
+            virtualTellers.add(teller);
+            tellers.add(teller);
+        } else {
+            tellers.add(teller(name, Thread::new, work, System.out));
+        }
     }
 
-    private void transfer(SplittableRandom random) {
-        int from = random.nextInt(ACCOUNTS);
-        int to = (from + random.nextInt(1, ACCOUNTS)) % ACCOUNTS;
-        long id = ids.incrementAndGet();
-        Outcome outcome = bank.transfer(id, from, to, random.nextLong(1, 1_000_000));
-        System.out.println(outcome + " " + id);
+    private void transfer(String way, Bank bank, Transfer transfer) {
+        long start = System.nanoTime();
+        AtomicBoolean reachedCommit = new AtomicBoolean();
+        Outcome outcome = Outcome.ACKNOWLEDGED;
+        String cause = "";
+        try {
+            bank.transfer(transfer, () -> reachedCommit.set(true));
+        } catch (Exception failure) {
+            if (application.locks() instanceof KeyLocks) {
+                KeyLocks.requirePromised(failure);
+            }
+            outcome = failure instanceof KeyLockException || !reachedCommit.get() ? Outcome.REFUSED : Outcome.UNKNOWN;
+            cause = failure.getClass().getSimpleName() + ": "
+                    + String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure)
+                                    .getMessage())
+                            .replaceAll("\\s+", " ");
+        }
+        System.out.println(outcome + " " + transfer.id() + " " + way + " " + transfer.from() + ">" + transfer.to()
+                + " on " + Thread.currentThread().getName() + " in " + (System.nanoTime() - start) / 1_000_000 + " ms "
+                + cause);
         if (outcome != Outcome.ACKNOWLEDGED) {
-            LockSupport.parkNanos(5_000_000);
+            LockSupport.parkNanos(20_000_000);
         }
     }
 
@@ -178,10 +216,10 @@ public final class Client {
         }
     }
 
-    private void interrupt() {
-        for (int i = 0; i < 40; i++) {
-            tellers.get(i % tellers.size()).interrupt();
-            LockSupport.parkNanos(700_000);
+    private static void interrupt(List<Thread> threads, int times) {
+        for (int i = 0; i < times; i++) {
+            threads.get(i % threads.size()).interrupt();
+            LockSupport.parkNanos(30_000_000L / times);
         }
     }
 
@@ -189,12 +227,13 @@ public final class Client {
         resting = true;
         tellers.forEach(LockSupport::unpark);
         expect("a transfer that does not end", () -> tellers.stream().noneMatch(Thread::isAlive));
-        HikariPoolMXBean state = pool.getHikariPoolMXBean();
+        HikariPoolMXBean state = application.pool().getHikariPoolMXBean();
         expect("a borrowed connection", () -> state == null || state.getActiveConnections() == 0);
     }
 
     private void shutDown() {
-        if (!locks.close(GRACE)) {
+        application.stop().run();
+        if (!application.locks().close(patience)) {
             System.out.println(LEFT + " a held key");
         }
         rest();
@@ -206,13 +245,13 @@ public final class Client {
         if (redisson != null) {
             redisson.shutdown();
         }
-        pool.close();
+        application.pool().close();
     }
 
-    private static void expect(String otherwiseLeft, BooleanSupplier condition) {
+    private void expect(String otherwiseLeft, BooleanSupplier condition) {
         long start = System.nanoTime();
         while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - start > GRACE.toNanos()) {
+            if (System.nanoTime() - start > patience.toNanos()) {
                 System.out.println(LEFT + " " + otherwiseLeft);
                 return;
             }

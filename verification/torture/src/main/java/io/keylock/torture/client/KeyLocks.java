@@ -1,10 +1,10 @@
 package io.keylock.torture.client;
 
-import io.keylock.DistributedKeyLockManager;
 import io.keylock.KeyLock;
 import io.keylock.KeyLockException;
 import io.keylock.KeyLockManager;
-import io.keylock.spi.LockBackend;
+import io.keylock.LockSpec;
+import jakarta.persistence.PersistenceException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -15,22 +15,25 @@ final class KeyLocks implements Locks {
     final KeyLockManager manager;
     private final boolean fenced;
 
-    KeyLocks(LockBackend backend, boolean fenced) {
-        this.manager = new DistributedKeyLockManager(backend);
+    KeyLocks(KeyLockManager manager, boolean fenced) {
+        this.manager = manager;
         this.fenced = fenced;
     }
 
     static void requirePromised(Exception failure) {
         if (!(failure instanceof KeyLockException
                 || failure instanceof DataAccessException
+                || failure instanceof PersistenceException
                 || failure instanceof TransactionException)) {
-            throw new AssertionError("Neither KeyLock nor Spring promises this exception", failure);
+            throw new AssertionError("Neither KeyLock, Spring nor JPA promises this exception", failure);
         }
     }
 
     @Override
-    public void run(List<String> keys, Runnable work) {
-        try (KeyLock ignored = manager.acquireAll(keys, WAIT)) {
+    public void run(List<String> keys, boolean hasty, Runnable work) {
+        LockSpec spec = LockSpec.ofAll(keys);
+        try (KeyLock ignored =
+                manager.acquire(hasty ? spec.waitAtMost(Duration.ofMillis(Transfer.HASTY_MILLIS)) : spec)) {
             work.run();
         }
     }

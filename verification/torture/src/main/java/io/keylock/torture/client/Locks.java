@@ -6,10 +6,11 @@ import java.util.OptionalLong;
 
 /** A subject's locks. */
 interface Locks {
+    /** For the peers, which have no default, and for permits. */
     Duration WAIT = Duration.ofSeconds(1);
 
     /** Runs the work under the keys, which come sorted. It throws if it does not get them. */
-    void run(List<String> keys, Runnable work) throws Exception;
+    void run(List<String> keys, boolean hasty, Runnable work) throws Exception;
 
     /** The token to stamp, if the subject follows the fencing recipe. */
     default OptionalLong token(String key) {

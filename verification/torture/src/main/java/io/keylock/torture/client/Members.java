@@ -21,18 +21,14 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
 final class Members {
     private static final String SERVICE = "service:1";
     private static final LockSpec PERMIT = LockSpec.of(SERVICE).permits(Client.PERMITS);
-    private static final LockSpec ALL_ACCOUNTS = LockSpec.ofAll(
-                    IntStream.range(0, Client.ACCOUNTS).mapToObj(Bank::keyOf).toList())
-            .shared()
-            .waitAtMost(Locks.WAIT);
-
     private static final int PARTS = 4;
-    private static final Duration BETWEEN_TOTALS = Duration.ofSeconds(1);
+    private static final Duration BETWEEN_TOTALS = Duration.ofMillis(500);
     private static final Duration CALL = Duration.ofMillis(100);
 
     private final KeyLockManager locks;
     private final JdbcTemplate jdbc;
     private final TransactionSection transactions;
+    private int totals;
 
     Members(KeyLockManager locks, DataSource dataSource) {
         DefaultTransactionDefinition noSnapshot = new DefaultTransactionDefinition();
@@ -42,9 +38,15 @@ final class Members {
         this.transactions = new SpringTransactionSection(new JdbcTransactionManager(dataSource), noSnapshot);
     }
 
-    /** Sums the balances in several statements, so that a transfer between two of them shows. */
+    /** Sums the next branch's balances in several statements, so that a transfer between two of them shows. */
     void total() {
-        log(() -> Client.TOTAL + " " + locks.call(ALL_ACCOUNTS, () -> transactions.run(this::sum)));
+        int first = totals++ * Transfer.BRANCH % Client.ACCOUNTS;
+        LockSpec branch = LockSpec.ofAll(IntStream.range(first, first + Transfer.BRANCH)
+                        .mapToObj(Bank::keyOf)
+                        .toList())
+                .shared()
+                .waitAtMost(Duration.ofMillis(2L * Transfer.HASTY_MILLIS));
+        log(() -> Client.TOTAL + " " + locks.call(branch, () -> transactions.run(() -> sum(first))));
         LockSupport.parkNanos(BETWEEN_TOTALS.toNanos());
     }
 
@@ -63,10 +65,14 @@ final class Members {
         return locks.acquire(PERMIT.waitAtMost(wait));
     }
 
-    private long sum() {
+    private long sum(int first) {
         return IntStream.range(0, PARTS)
                 .mapToLong(part -> requireNonNull(jdbc.queryForObject(
-                        "SELECT SUM(balance) FROM account WHERE MOD(id, " + PARTS + ") = ?", Long.class, part)))
+                        "SELECT SUM(balance) FROM account WHERE MOD(id, " + PARTS + ") = ? AND id >= ? AND id < ?",
+                        Long.class,
+                        part,
+                        first,
+                        first + Transfer.BRANCH)))
                 .sum();
     }
 

@@ -10,7 +10,7 @@ import org.redisson.api.RedissonClient;
 record RedissonLocks(RedissonClient redisson) implements Locks {
 
     @Override
-    public void run(List<String> keys, Runnable work) throws InterruptedException, TimeoutException {
+    public void run(List<String> keys, boolean hasty, Runnable work) throws InterruptedException, TimeoutException {
         if (keys.isEmpty()) {
             work.run();
             return;
@@ -20,7 +20,7 @@ record RedissonLocks(RedissonClient redisson) implements Locks {
             throw new TimeoutException();
         }
         try {
-            run(keys.subList(1, keys.size()), work);
+            run(keys.subList(1, keys.size()), hasty, work);
         } finally {
             try {
                 lock.unlock();

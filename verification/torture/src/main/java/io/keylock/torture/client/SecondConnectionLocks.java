@@ -13,7 +13,7 @@ import javax.sql.DataSource;
 record SecondConnectionLocks(DataSource pool) implements Locks {
 
     @Override
-    public void run(List<String> keys, Runnable work) throws SQLException, TimeoutException {
+    public void run(List<String> keys, boolean hasty, Runnable work) throws SQLException, TimeoutException {
         try (Connection connection = pool.getConnection()) {
             try {
                 for (String key : keys) {

@@ -4,6 +4,8 @@ import java.util.Locale;
 
 /** How the clients lock. */
 public enum Subject {
+    /** In one JVM. */
+    MEMORY,
     MYSQL,
     POSTGRESQL,
     /** With the fencing recipe. */
@@ -24,6 +26,11 @@ public enum Subject {
     /** Whether it has shared locks and permits. */
     public boolean hasGroups() {
         return this != NO_LOCK && this != RLOCK && this != GET_LOCK;
+    }
+
+    /** Whether one of its clients is a Boot application. */
+    public boolean hasBoot() {
+        return hasGroups() && this != REDIS_FENCED;
     }
 
     public boolean usesPostgreSql() {

@@ -15,7 +15,7 @@ class ClientTest {
         Runnable failing = () -> {
             throw new AssertionError("on\npurpose");
         };
-        Thread teller = Client.teller("teller", failing, new PrintStream(log, true, UTF_8));
+        Thread teller = Client.teller("teller", Thread::new, failing, new PrintStream(log, true, UTF_8));
 
         teller.start();
         teller.join();
