@@ -4,16 +4,15 @@ import io.keylock.spring.KeyLocked;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.PersistenceContext;
 import java.util.List;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Takes its locks by annotation. Its entities have no version, and are written when the transaction commits. */
 class JpaBank {
-    private final EntityManager entities;
-
-    JpaBank(EntityManager entities) {
-        this.entities = entities;
-    }
+    @PersistenceContext
+    @SuppressWarnings("NullAway.Init")
+    private EntityManager entities;
 
     @KeyLocked(type = "account", keys = "#transfer.accounts()")
     @Transactional
