@@ -207,6 +207,9 @@ public final class Client {
                 permit[0] = requireNonNull(members).takePermit(Locks.WAIT);
                 return true;
             } catch (KeyLockException notYet) {
+                System.getLogger(Client.class.getName()).log(System.Logger.Level.WARNING, "No permit yet", notYet);
+                // Redisson finds a silent connection only by a ping, and pings only those that are not in use.
+                LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
                 return false;
             }
         });
