@@ -22,6 +22,8 @@ import org.springframework.dao.DataAccessException;
 
 /** Brings faults about, on any number of threads. */
 final class Injector {
+    private static final Duration SOON = Duration.ofSeconds(5);
+
     private final Plan plan;
     private final Servers servers;
     private final Queue<Runnable> silentConnections = new ConcurrentLinkedQueue<>();
@@ -83,19 +85,22 @@ final class Injector {
 
     /**
      * The proxy's kernel answers TCP keep-alives, so where only those would end a vanished host's sessions, the proxy
-     * ends them in their place. KeyLock's leases on MySQL and Redis get no such help.
+     * ends them in their place. KeyLock's lease on MySQL gets no such help, and one on Redis needs no connection to end.
      */
     private void vanish(Site site) {
-        site.toRedis.forEach(link -> silentConnections.add(link.abandonConnections()));
+        // As a TCP user timeout would. Redisson takes a silent connection again and again, and pings only an idle one.
+        site.toRedis.forEach(link -> closeLater(link.abandonConnections(), SOON));
         Runnable end = site.toDatabase.abandonConnections();
         silentConnections.add(end);
         Subject subject = plan.subject();
         if (subject.usesPostgreSql() || subject == Subject.MEMORY || !subject.hasGroups()) {
-            long millis = subject == Subject.MEMORY
-                    ? 5_000
-                    : plan.settings().longestLease().toMillis();
-            CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS).execute(end);
+            closeLater(end, subject == Subject.MEMORY ? SOON : plan.settings().longestLease());
         }
+    }
+
+    private static void closeLater(Runnable end, Duration delay) {
+        CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)
+                .execute(end);
     }
 
     private static boolean delayCommit(Site site, boolean cutClient, long millis) throws InterruptedException {

@@ -208,8 +208,6 @@ public final class Client {
                 return true;
             } catch (KeyLockException notYet) {
                 System.getLogger(Client.class.getName()).log(System.Logger.Level.WARNING, "No permit yet", notYet);
-                // Redisson finds a silent connection only by a ping, and pings only those that are not in use.
-                LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
                 return false;
             }
         });
