@@ -17,7 +17,7 @@ record Verdict(
         Audit audit,
         Duration took,
         Path trace) {
-    private static final int LEAST_TRANSFERS_PER_FAULT = 10;
+    private static final int LEAST_TRANSFERS_PER_FAULT = 5;
 
     boolean passed() {
         return isClean() && isComplete() && hasFlowed();

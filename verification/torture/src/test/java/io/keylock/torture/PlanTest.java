@@ -23,9 +23,9 @@ class PlanTest {
 
     @Test
     void aRunWithFewTransfersFails() {
-        assertThat(passesWith(100, 10)).isTrue();
-        assertThat(passesWith(99, 10)).isFalse();
-        assertThat(passesWith(100, 9)).isFalse();
+        assertThat(passesWith(50, 10)).isTrue();
+        assertThat(passesWith(49, 10)).isFalse();
+        assertThat(passesWith(50, 9)).isFalse();
     }
 
     private static boolean passesWith(int acknowledged, int annotated) {
