@@ -33,6 +33,7 @@
     <module>verification/release/published</module>
     <module>verification/release/class-path</module>
     <module>verification/release/application</module>
+    <module>verification/release/side-by-side</module>
   </modules>
 
   <properties>
