@@ -23,13 +23,15 @@ import org.jspecify.annotations.Nullable;
 abstract class AbstractKeyLockManager implements KeyLockManager {
     private final KeyLockSettings settings;
     private final Engine engine;
+    private final TunedPath tuned;
     private final Sections sections;
     private final PeriodicRuns periodic;
 
     AbstractKeyLockManager(KeyLockSettings settings, BiFunction<LocalLocks, Failures, Grants> grants) {
         this.settings = requireNonNull(settings, "settings");
         this.engine = new Engine(settings, grants);
-        this.sections = new Sections(engine, settings);
+        this.tuned = new TunedPath(engine, settings.listeners());
+        this.sections = new Sections(engine, tuned, settings);
         this.periodic = new PeriodicRuns(engine, sections, settings.listeners());
     }
 
@@ -37,7 +39,7 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     public <T extends @Nullable Object> T run(String key, Supplier<T> body) {
         requireNonNull(body, "body");
         int slot = KeyTable.slotOf(Keys.check(key));
-        Hold hold = engine.enterIfFree(slot, key);
+        Hold hold = tuned.enter(slot, key);
         if (hold == null) {
             return call(LockSpec.of(key), body);
         }
@@ -48,7 +50,7 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
             leaveAfter(failure, hold);
             throw failure;
         }
-        engine.leave(slot, hold);
+        tuned.leave(slot, hold);
         return result;
     }
 
@@ -57,7 +59,7 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     public void run(String key, Runnable body) {
         requireNonNull(body, "body");
         int slot = KeyTable.slotOf(Keys.check(key));
-        Hold hold = engine.enterIfFree(slot, key);
+        Hold hold = tuned.enter(slot, key);
         if (hold == null) {
             call(LockSpec.of(key), () -> {
                 body.run();
@@ -71,15 +73,15 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
             leaveAfter(failure, hold);
             throw failure;
         }
-        engine.leave(slot, hold);
+        tuned.leave(slot, hold);
     }
 
     @Override
     public KeyLock acquire(String key, Duration wait) {
         Deadline.nanosOf(wait);
-        KeyLock free = enterIfFree(Keys.check(key));
-        return free != null
-                ? free
+        Hold hold = tuned.enter(KeyTable.slotOf(Keys.check(key)), key);
+        return hold != null
+                ? new Acquisition(engine, tuned, hold)
                 : requireNonNull(sections.open(LockSpec.of(key).waitAtMost(wait), false));
     }
 
@@ -185,21 +187,8 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
     }
 
     private @Nullable KeyLock enter(LockSpec spec, boolean busyIsAnAnswer) {
-        if (spec.keys().size() == 1) {
-            String key = spec.keys().get(0);
-            Hold hold = spec.mode().isExclusive()
-                    ? engine.enterIfFree(KeyTable.slotOf(key), key)
-                    : engine.joinIfFree(key, spec.mode());
-            if (hold != null) {
-                return new Acquisition(engine, hold);
-            }
-        }
-        return sections.open(spec, busyIsAnAnswer);
-    }
-
-    private @Nullable KeyLock enterIfFree(String key) {
-        Hold hold = engine.enterIfFree(KeyTable.slotOf(key), key);
-        return hold == null ? null : new Acquisition(engine, hold);
+        Hold hold = tuned.enter(spec);
+        return hold != null ? new Acquisition(engine, tuned, hold) : sections.open(spec, busyIsAnAnswer);
     }
 
     private void leaveAfter(Throwable failure, Hold hold) {

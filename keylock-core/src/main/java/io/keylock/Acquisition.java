@@ -15,6 +15,8 @@ final class Acquisition implements KeyLock {
     /** The single key of the tuned path, which needs no list. */
     private final @Nullable Hold only;
 
+    private final @Nullable TunedPath tuned;
+
     private final List<Hold> holds;
     private boolean closed;
 
@@ -26,14 +28,16 @@ final class Acquisition implements KeyLock {
     @Nullable
     Undo aside;
 
-    Acquisition(Engine engine, Hold only) {
+    Acquisition(Engine engine, TunedPath tuned, Hold only) {
         this.engine = engine;
+        this.tuned = tuned;
         this.only = only;
         this.holds = List.of();
     }
 
     Acquisition(Engine engine, List<Hold> holds) {
         this.engine = engine;
+        this.tuned = null;
         this.only = null;
         this.holds = holds;
     }
@@ -75,8 +79,8 @@ final class Acquisition implements KeyLock {
             return;
         }
         closed = true;
-        if (only != null) {
-            engine.leave(KeyTable.slotOf(only.key), only);
+        if (only != null && tuned != null) {
+            tuned.leave(KeyTable.slotOf(only.key), only);
             return;
         }
         try {

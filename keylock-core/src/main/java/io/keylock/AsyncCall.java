@@ -88,7 +88,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
     @Override
     public void wake() {
         if (!waitIsOver && stepsWanted.getAndIncrement() == 0) {
-            engine.callThreads.steps.execute(this::takeSteps);
+            engine.callThreads().steps.execute(this::takeSteps);
         }
     }
 
@@ -212,7 +212,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
         Throwable cause =
                 failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         if (all.stream().anyMatch(AsyncHold::involvesBackend)) {
-            engine.callThreads.releases.execute(() -> releaseAndComplete(all, value, cause, bodyRan));
+            engine.callThreads().releases.execute(() -> releaseAndComplete(all, value, cause, bodyRan));
         } else {
             releaseAndComplete(all, value, cause, bodyRan);
         }

@@ -189,7 +189,7 @@ final class AsyncHold implements Hold.Attachment {
             return !placed && advance(false);
         }
         if (pending) {
-            turn = new BackendTurn(engine.callThreads, grant, deadline, asked, resume);
+            turn = new BackendTurn(engine.callThreads(), grant, deadline, asked, resume);
         }
         return !pending;
     }

@@ -1,5 +1,7 @@
 package io.keylock;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.local.KeyTable;
@@ -12,6 +14,7 @@ import io.keylock.spi.TransactionScope.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +23,12 @@ import org.jspecify.annotations.Nullable;
  * {@code enter} is matched by one {@link #leave} on the same thread.
  */
 final class Engine {
-    private final KeyTable table = new KeyTable();
+    final KeyTable table = new KeyTable();
     final LocalLocks locks = new LocalLocks(table);
     final UnsettledKeys unsettled = new UnsettledKeys();
-    final CallThreads callThreads = new CallThreads();
-    private final Watchdog watchdog;
+    private final AtomicReference<@Nullable CallThreads> callThreads = new AtomicReference<>();
+    final Watchdog watchdog;
     private final HoldParts.Shared shared;
-    private final boolean hasTunedPath;
     final Failures failures;
     final Grants grants;
     final TransactionScope scope;
@@ -38,53 +40,14 @@ final class Engine {
         this.watchdog = new Watchdog(table, new LongHolds(table, locks, failures, settings.longHoldThreshold()));
         this.shared = new HoldParts.Shared(
                 this.grants, scope, settings.listeners(), failures, unsettled, new KeyCount(this.grants.limit()));
-        this.hasTunedPath = this.grants.areImplied() && settings.listeners().isEmpty();
     }
 
-    /** The tuned path: a free key outside any transaction. Null means that {@link #enter} must decide. */
-    @Nullable
-    Hold enterIfFree(int slot, String key) {
-        Thread thread = Thread.currentThread();
-        if (!hasTunedPath || thread.isInterrupted() || !scope.isIdle()) {
-            return null;
-        }
-        Hold hold = new Hold(key, thread);
-        if (!table.tryAdd(slot, hold)) {
-            return null;
-        }
-        return keep(hold);
-    }
-
-    /** Likewise for a reader or a holder of a permit. */
-    @Nullable
-    Hold joinIfFree(String key, LockMode mode) {
-        if (!hasTunedPath || Thread.currentThread().isInterrupted() || !scope.isIdle() || ownHold(key) != null) {
-            return null;
-        }
-        Hold hold = Share.holdFor(key, mode);
-        return locks.tryTake(hold) ? keep(hold) : null;
-    }
-
-    private @Nullable Hold keep(Hold hold) {
-        if (unsettled.has(hold.key)) {
-            locks.release(hold);
-            return null;
-        }
-        // A closed manager has no time, so one read answers both questions.
-        int now = watchdog.peek();
-        hold.since = now;
-        return now != 0 || admit(hold) ? hold : null;
-    }
-
-    /** The tuned way out, for a hold that met no re-entry, transaction or backend. Otherwise {@link #leave}. */
-    void leave(int slot, Hold hold) {
-        if (hold.depth == 1 && hold.attachment == null && scope.isIdle()) {
-            locks.release(slot, hold);
-        } else if (hold.depth == 1 && hold.attachment instanceof Share && scope.isIdle()) {
-            locks.release(hold);
-        } else {
-            leave(hold);
-        }
+    /** Made at the first asynchronous call. */
+    CallThreads callThreads() {
+        CallThreads made = callThreads.get();
+        return made != null
+                ? made
+                : requireNonNull(callThreads.updateAndGet(first -> first != null ? first : new CallThreads()));
     }
 
     /** Takes the key or enters it again. Null if it stays busy and that is an answer. */
@@ -156,7 +119,7 @@ final class Engine {
             throw failure;
         }
         for (Hold hold : holds) {
-            open(hold, deadline, idle, true);
+            open(hold, deadline.remainingNanos(), idle, true);
             ReportedRequest report = reportOf(hold);
             if (report != null) {
                 partsOf(hold).report = report;
@@ -283,7 +246,7 @@ final class Engine {
         boolean watches = scope.current() != null || !grants.areImplied();
         Outcome wait = locks.take(hold, deadline, cycle -> failures.cycle(cycle, deadline));
         if (wait == Outcome.TAKEN && awaitSettled(hold, parts, deadline) && parts.grant.take(deadline)) {
-            open(hold, deadline, idle, watches);
+            open(hold, deadline.remainingNanos(), idle, watches);
             return true;
         }
         refuseIfStopped(hold, deadline);
@@ -303,12 +266,13 @@ final class Engine {
         hold.since = watchdog.now();
     }
 
-    private void open(Hold hold, Deadline deadline, boolean idle, boolean watches) {
+    /** Opens the first section of a hold that has got its key, with so much of its wait left. */
+    void open(Hold hold, long patienceNanos, boolean idle, boolean watches) {
         HoldParts parts = partsOf(hold);
         hold.since = watchdog.now();
         shared.count().add(1);
         parts.doubtBefore = idle ? null : scope.commitInDoubt();
-        parts.transactions.firstSectionOpened(deadline, idle, watches);
+        parts.transactions.firstSectionOpened(patienceNanos, idle, watches);
     }
 
     /** Before the backend is asked, which may take the pooled connection that settling needs. */
@@ -327,14 +291,6 @@ final class Engine {
         if (--hold.depth == 0 && partsOf(hold).transactions.lastSectionClosed()) {
             partsOf(hold).free(bodyRan);
         }
-    }
-
-    private boolean admit(Hold hold) {
-        if (!locks.staysUnlessClosed(hold)) {
-            return false;
-        }
-        hold.since = watchdog.now();
-        return true;
     }
 
     void refuseIfStopped(Hold hold, Deadline deadline) {

@@ -37,6 +37,7 @@ final class HoldParts implements Hold.Attachment, HoldTransactions.Holder {
     private HoldParts(Hold hold, Shared shared) {
         this.hold = hold;
         this.mode = Share.modeOf(hold);
+        this.report = Share.reportOf(hold);
         this.shared = shared;
         this.grant = shared.grants().of(hold);
         this.transactions = new HoldTransactions(hold, grant, shared.scope(), this);

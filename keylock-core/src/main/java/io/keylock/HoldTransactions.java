@@ -1,6 +1,5 @@
 package io.keylock;
 
-import io.keylock.local.Deadline;
 import io.keylock.local.Hold;
 import io.keylock.spi.TransactionScope;
 import io.keylock.spi.TransactionScope.Group;
@@ -77,8 +76,8 @@ final class HoldTransactions implements Participant {
         return hold.key;
     }
 
-    void firstSectionOpened(Deadline deadline, boolean threadWasIdle, boolean watches) {
-        patienceNanos = Math.max(0, deadline.remainingNanos());
+    void firstSectionOpened(long remainingNanos, boolean threadWasIdle, boolean watches) {
+        patienceNanos = Math.max(0, remainingNanos);
         if (!threadWasIdle) {
             reads.outdate();
         }

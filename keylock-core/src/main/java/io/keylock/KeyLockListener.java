@@ -13,7 +13,7 @@ import java.time.Duration;
 public interface KeyLockListener {
 
     /**
-     * A thread starts to ask for a key. Re-entry is not reported.
+     * A thread starts to ask for a key. One that was free in memory it may have already. Re-entry is not reported.
      *
      * @param backend such as {@code memory}, {@code mysql} or {@code redis}
      * @param key as it was given, never masked. Put only {@link Keys#typeOf} in a metric
@@ -35,7 +35,7 @@ public interface KeyLockListener {
     /** One request. It is either refused, or acquired and later released, each exactly once. */
     interface Request {
 
-        /** The thread has the key. */
+        /** The thread has the key. For one that was free in memory, the wait may be given as zero. */
         default void acquired(Duration waited) {}
 
         /** The wait has ended without the key. */

@@ -40,6 +40,9 @@ public final class Keys {
             throw new IllegalArgumentException("A key type consists of A-Z, a-z, 0-9, '_', '.' and '-', but got "
                     + (type == null ? "null" : Messages.quote(type)));
         }
+        if (parts != null && parts.length == 1 && isPlain(parts[0])) {
+            return check(single(type, parts[0]));
+        }
         List<?> values = parts == null ? Arrays.asList((Object) null) : Arrays.asList(parts);
         if (values.isEmpty()) {
             return check(type + ":");
@@ -95,6 +98,10 @@ public final class Keys {
         if (part == null) {
             throw refused(type, "is null");
         }
+        if (part instanceof Long id) {
+            // The usual key, without a text for the number alone.
+            return type + ":" + id.longValue();
+        }
         String text = text(type, part);
         if (text.isEmpty()) {
             throw refused(type, "is empty");
@@ -128,8 +135,12 @@ public final class Keys {
         return key.toString();
     }
 
+    private static boolean isPlain(@Nullable Object part) {
+        return part instanceof String || part instanceof Long || part instanceof Integer;
+    }
+
     private static String text(String type, Object part) {
-        boolean plain = part instanceof String || part instanceof Long || part instanceof Integer;
+        boolean plain = isPlain(part);
         if (!plain) {
             String name = part.getClass().getTypeName();
             if (part instanceof Collection<?> || part instanceof Map<?, ?>) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,44 +22,65 @@ public final class LockSpec {
     private static final String ONE_MODE = "Choose one of shared, permits and oncePer.";
 
     private final List<String> keys;
-    private final LockMode mode;
-    private final @Nullable Duration wait;
-    private final @Nullable EarlierReads earlierReads;
-    private final @Nullable String caller;
-    private final @Nullable Period period;
-    private final @Nullable KeyLock outer;
+    private final Terms terms;
 
-    /** Null unless the call must wait for its period. */
-    private final @Nullable Runnable lastCheck;
+    /** All but the keys. It is written only before its spec is made, whose final field publishes it. */
+    private static final class Terms {
+        static final Terms USUAL = new Terms();
 
-    private LockSpec(
-            List<String> keys,
-            LockMode mode,
-            @Nullable Duration wait,
-            @Nullable EarlierReads earlierReads,
-            @Nullable String caller,
-            @Nullable Period period,
-            @Nullable Runnable lastCheck,
-            @Nullable KeyLock outer) {
-        this.outer = outer;
-        this.period = period;
-        this.lastCheck = lastCheck;
+        LockMode mode = LockMode.EXCLUSIVE;
+
+        @Nullable
+        Duration wait;
+
+        @Nullable
+        EarlierReads earlierReads;
+
+        @Nullable
+        String caller;
+
+        @Nullable
+        Period period;
+
+        boolean awaitsPeriod;
+        Runnable lastCheck = () -> {};
+
+        @Nullable
+        KeyLock outer;
+
+        Terms copy() {
+            Terms copy = new Terms();
+            copy.mode = mode;
+            copy.wait = wait;
+            copy.earlierReads = earlierReads;
+            copy.caller = caller;
+            copy.period = period;
+            copy.awaitsPeriod = awaitsPeriod;
+            copy.lastCheck = lastCheck;
+            copy.outer = outer;
+            return copy;
+        }
+    }
+
+    private LockSpec(List<String> keys, Terms terms) {
         this.keys = keys;
-        this.mode = mode;
-        this.wait = wait;
-        this.earlierReads = earlierReads;
-        this.caller = caller;
+        this.terms = terms;
+    }
+
+    private LockSpec with(Consumer<Terms> change) {
+        Terms changed = terms.copy();
+        change.accept(changed);
+        return new LockSpec(keys, changed);
     }
 
     /** Asks for one key. */
     public static LockSpec of(String key) {
-        return new LockSpec(List.of(Keys.check(key)), LockMode.EXCLUSIVE, null, null, null, null, null, null);
+        return new LockSpec(List.of(Keys.check(key)), Terms.USUAL);
     }
 
     /** Asks for all the keys or none: at most 10,000 distinct ones, which are taken in sorted order. */
     public static LockSpec ofAll(Collection<String> keys) {
-        return new LockSpec(
-                List.copyOf(Keys.sortedDistinct(keys)), LockMode.EXCLUSIVE, null, null, null, null, null, null);
+        return new LockSpec(List.copyOf(Keys.sortedDistinct(keys)), Terms.USUAL);
     }
 
     /** Holds the keys as a reader: together with other readers, and never with an exclusive call. */
@@ -76,26 +98,26 @@ public final class LockSpec {
     }
 
     private LockSpec in(LockMode wanted) {
-        if (period != null || !(mode.isExclusive() || mode.isShared() == wanted.isShared())) {
+        if (terms.period != null || !(mode().isExclusive() || mode().isShared() == wanted.isShared())) {
             throw new IllegalArgumentException(ONE_MODE);
         }
-        return new LockSpec(keys, wanted, wait, earlierReads, caller, null, null, outer);
+        return with(changed -> changed.mode = wanted);
     }
 
     /** Waits that long for all the keys together. Zero asks once. */
     public LockSpec waitAtMost(Duration wait) {
         Deadline.nanosOf(wait);
-        return new LockSpec(keys, mode, wait, earlierReads, caller, period, lastCheck, outer);
+        return with(changed -> changed.wait = wait);
     }
 
     /** Treats what the thread has read before the lock by this policy. */
     public LockSpec earlierReads(EarlierReads policy) {
-        return new LockSpec(keys, mode, wait, requireNonNull(policy, "policy"), caller, period, lastCheck, outer);
+        return with(changed -> changed.earlierReads = requireNonNull(policy, "policy"));
     }
 
     /** Names the caller in messages about earlier reads. By default that is the method that takes the keys. */
     public LockSpec calledBy(String caller) {
-        return new LockSpec(keys, mode, wait, earlierReads, requireNonNull(caller, "caller"), period, lastCheck, outer);
+        return with(changed -> changed.caller = requireNonNull(caller, "caller"));
     }
 
     /**
@@ -111,27 +133,23 @@ public final class LockSpec {
 
     /** As {@link #oncePer(Duration)}, with a check that runs under the key. If that throws, the period is not used up. */
     public LockSpec oncePer(Duration period, Runnable lastCheck) {
-        if (!mode.isExclusive()) {
+        if (!mode().isExclusive()) {
             throw new IllegalArgumentException(ONE_MODE);
         }
         if (keys.size() != 1) {
             throw new IllegalArgumentException(
                     "oncePer takes one key, but got " + keys.size() + ". Make a call for each key.");
         }
-        return new LockSpec(
-                keys,
-                mode,
-                wait,
-                earlierReads,
-                caller,
-                Period.of(period),
-                requireNonNull(lastCheck, "lastCheck"),
-                outer);
+        return with(changed -> {
+            changed.period = Period.of(period);
+            changed.lastCheck = requireNonNull(lastCheck, "lastCheck");
+            changed.awaitsPeriod = true;
+        });
     }
 
     /** For another attempt at work that {@link #oncePer} has let start: it is an ordinary call, which is never skipped. */
     public LockSpec again() {
-        return new LockSpec(keys, mode, wait, earlierReads, caller, period, null, outer);
+        return with(changed -> changed.awaitsPeriod = false);
     }
 
     /**
@@ -139,7 +157,7 @@ public final class LockSpec {
      * again the keys which that call, or one around it, holds. They stay held until both have ended.
      */
     public LockSpec within(KeyLock outer) {
-        return new LockSpec(keys, mode, wait, earlierReads, caller, period, lastCheck, requireNonNull(outer, "outer"));
+        return with(changed -> changed.outer = requireNonNull(outer, "outer"));
     }
 
     /** The keys, sorted and each once. */
@@ -149,49 +167,48 @@ public final class LockSpec {
 
     /** How the keys are to be held. */
     public LockMode mode() {
-        return mode;
+        return terms.mode;
     }
 
     /** The wait, if one was given. */
     public Optional<Duration> longestWait() {
-        return Optional.ofNullable(wait);
+        return Optional.ofNullable(terms.wait);
     }
 
     @Nullable
     EarlierReads policy() {
-        return earlierReads;
+        return terms.earlierReads;
     }
 
     @Nullable
     String caller() {
-        return caller;
+        return terms.caller;
     }
 
     @Nullable
     Period period() {
-        return period;
+        return terms.period;
     }
 
-    @Nullable
     Runnable lastCheck() {
-        return lastCheck;
+        return terms.lastCheck;
     }
 
     @Nullable
     KeyLock outer() {
-        return outer;
+        return terms.outer;
     }
 
     boolean awaitsPeriod() {
-        return lastCheck != null;
+        return terms.awaitsPeriod;
     }
 
     /** For a manager that knows only the calls without a spec. */
     void refuseUnlessPlain(Class<?> manager) {
-        if (awaitsPeriod() || !mode.isExclusive()) {
+        if (awaitsPeriod() || !mode().isExclusive()) {
             throw new KeyLockSetupException(
                     "The KeyLockManager " + manager.getName() + " does not support "
-                            + (awaitsPeriod() ? "oncePer" : mode.name()) + ".",
+                            + (awaitsPeriod() ? "oncePer" : mode().name()) + ".",
                     "Use one of KeyLock's own managers, or forward to one the methods that take a LockSpec.");
         }
     }

@@ -113,7 +113,7 @@ final class PeriodicRuns {
 
         /** It reads again, since the wait for the key may have been long. */
         private boolean usePeriod() {
-            requireNonNull(spec.lastCheck()).run();
+            spec.lastCheck().run();
             Reading seen = ask(() -> store.read(run.key()));
             return period.isDue(seen) && ask(() -> store.advance(run.key(), seen, period.next(seen)));
         }

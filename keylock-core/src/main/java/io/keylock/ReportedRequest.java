@@ -25,6 +25,11 @@ final class ReportedRequest {
         }
     }
 
+    /** The key was free, and to time that would take longer than it did. */
+    void acquiredAtOnce() {
+        request.acquired(Duration.ZERO);
+    }
+
     void failed(Throwable failure) {
         request.refused(refusalFor(failure), lap());
     }

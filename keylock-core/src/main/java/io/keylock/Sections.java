@@ -9,16 +9,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The steps before a body, off the tuned path: set a finished transaction aside, take the keys, take their guards, and
+ * The steps before a body, unless the tuned path is all it needs: set a finished transaction aside, take the keys, take their guards, and
  * see to what was read earlier.
  */
 final class Sections {
     private final Engine engine;
+    private final TunedPath tuned;
     private final TransactionScope scope;
     private final EarlierReadsCheck earlierReads;
     private final long usualWaitNanos;
 
-    Sections(Engine engine, KeyLockSettings settings) {
+    Sections(Engine engine, TunedPath tuned, KeyLockSettings settings) {
+        this.tuned = tuned;
         this.engine = engine;
         this.scope = engine.scope;
         this.earlierReads = new EarlierReadsCheck(settings.earlierReads(), scope, engine.failures);
@@ -39,7 +41,6 @@ final class Sections {
             throw new IllegalArgumentException(
                     "within is for callAsync. A thread cannot enter the keys of such a call.");
         }
-        KeyRequest request = requestFor(spec, busyIsAnAnswer);
         engine.grants.require(spec.mode());
         engine.requireRoomFor(spec.keys());
         boolean idle = scope.isIdle();
@@ -47,7 +48,11 @@ final class Sections {
         List<Hold> holds = new ArrayList<>(spec.keys().size());
         boolean taken = false;
         try {
-            taken = take(request, holds) && (idle || guard(request, holds));
+            taken = !idle && takeIfFree(spec, holds);
+            if (!taken) {
+                KeyRequest request = requestFor(spec, busyIsAnAnswer);
+                taken = take(request, holds) && (idle || guard(request, holds));
+            }
         } finally {
             if (!taken) {
                 // No body ran under these keys, so whether they stood until now matters to nobody.
@@ -73,6 +78,17 @@ final class Sections {
             }
         }
         return acquisition;
+    }
+
+    /** Under open-in-view or in a transaction, a free key in memory still needs no deadline and no guard. */
+    private boolean takeIfFree(LockSpec spec, List<Hold> holds) {
+        Hold hold = tuned.take(spec);
+        if (hold == null) {
+            return false;
+        }
+        holds.add(hold);
+        engine.open(hold, 0, false, scope.current() != null);
+        return true;
     }
 
     /** Waits only for the lowest key that it lacks, so that two such calls never deadlock each other. */
