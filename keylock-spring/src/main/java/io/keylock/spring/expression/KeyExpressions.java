@@ -12,8 +12,8 @@ import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ParameterNameDiscoverer;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
+import org.springframework.expression.PropertyAccessor;
 import org.springframework.expression.spel.SpelNode;
-import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
@@ -52,15 +52,7 @@ public final class KeyExpressions {
         StandardEvaluationContext shared = contextFor(type);
         SpelNode tree = expression.getAST();
         new NameCheck(beans, shared, site, source, variables).check(tree, true);
-        if (tree instanceof VariableReference) {
-            // The usual key is one argument, which needs no interpreter.
-            Integer position = variables.get(tree.toStringAST().substring(1));
-            if (position != null) {
-                int index = position;
-                return (target, arguments) -> arguments[index];
-            }
-        }
-        return (target, arguments) -> {
+        PropertyPath.Interpreter interpreter = (target, arguments, accessors) -> {
             StandardEvaluationContext call =
                     new MethodBasedEvaluationContext(
                             new KeyRoot(site, target, arguments), site.method(), arguments, parameterNames) {
@@ -76,8 +68,12 @@ public final class KeyExpressions {
                         }
                     };
             shared.applyDelegatesTo(call);
+            call.setPropertyAccessors(accessors);
             return expression.getValue(call);
         };
+        PropertyPath path = PropertyPath.of(tree, variables, shared, interpreter);
+        List<PropertyAccessor> usual = List.copyOf(shared.getPropertyAccessors());
+        return path != null ? path::evaluate : (target, arguments) -> interpreter.evaluate(target, arguments, usual);
     }
 
     private StandardEvaluationContext contextFor(String type) {

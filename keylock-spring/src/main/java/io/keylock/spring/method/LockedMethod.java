@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * What {@link KeyLocked} does around a call: retry, then the lock, then the body. It knows nothing of how the call was
@@ -113,12 +114,15 @@ public final class LockedMethod implements AnnotatedMethod {
     @Nullable
     public Object call(@Nullable Object target, @Nullable Object[] arguments, MethodBody body) throws Throwable {
         if (async != null) {
-            LockSpec spec = modes.addTo(reads.addTo(LockSpec.ofAll(keys.of(target, arguments))));
+            LockSpec spec = modes.addTo(reads.addTo(specOf(keys.of(target, arguments))));
             return async.call(
                     manager(), timeout == null ? spec : spec.waitAtMost(timeout), skipsWhenBusy, skippedResult, body);
         }
         // The keys are fixed before the first attempt, which may change the arguments.
-        return retries.retry().call(new Call(keys.of(target, arguments), arguments, body));
+        Call call = new Call(keys.of(target, arguments), arguments, body);
+        return retries.repeatsBody() || TransactionSynchronizationManager.isActualTransactionActive()
+                ? retries.retry().call(call)
+                : call.runBodyOnce();
     }
 
     private @Nullable KeyLock acquire(List<String> wanted, boolean admitted) {
@@ -128,7 +132,7 @@ public final class LockedMethod implements AnnotatedMethod {
             return admitted ? period.resume(locks, wanted.get(0)) : period.start(locks, wanted.get(0), wait);
         }
         if (!mode().isExclusive() || ReadRules.mayHaveRead()) {
-            LockSpec spec = modes.addTo(reads.addTo(LockSpec.ofAll(wanted).waitAtMost(wait)));
+            LockSpec spec = modes.addTo(reads.addTo(specOf(wanted).waitAtMost(wait)));
             return skipsWhenBusy ? locks.tryAcquire(spec).orElse(null) : locks.acquire(spec);
         }
         if (wanted.size() == 1) {
@@ -136,6 +140,10 @@ public final class LockedMethod implements AnnotatedMethod {
             return skipsWhenBusy ? locks.tryAcquire(key, wait).orElse(null) : locks.acquire(key, wait);
         }
         return skipsWhenBusy ? locks.tryAcquireAll(wanted, wait).orElse(null) : locks.acquireAll(wanted, wait);
+    }
+
+    private static LockSpec specOf(List<String> wanted) {
+        return wanted.size() == 1 ? LockSpec.of(wanted.get(0)) : LockSpec.ofAll(wanted);
     }
 
     private final class Call implements DeadlockRetry.Work<@Nullable Object, Throwable> {
@@ -147,14 +155,40 @@ public final class LockedMethod implements AnnotatedMethod {
         /** An attempt has had the key, and so used up the period, if there is one. */
         private boolean admitted;
 
+        /** Of an attempt made before the retry came in, which is shown it as that of its own first. */
+        private @Nullable Throwable firstFailure;
+
         Call(List<String> wanted, @Nullable Object[] arguments, MethodBody body) {
             this.wanted = wanted;
             this.arguments = arguments;
             this.body = body;
         }
 
+        /**
+         * Only the wait for the keys can be repeated, so the retry, whose watch over transactions costs more than the
+         * lock, comes in only once that has failed.
+         */
+        @SuppressWarnings("NullAway") // As for call.
+        @Nullable
+        Object runBodyOnce() throws Throwable {
+            try {
+                return attempt();
+            } catch (Throwable failure) {
+                if (started) {
+                    throw failure;
+                }
+                firstFailure = failure;
+                return retries.retry().call(this);
+            }
+        }
+
         @Override
         public @Nullable Object attempt() throws Throwable {
+            Throwable failure = firstFailure;
+            if (failure != null) {
+                firstFailure = null;
+                throw failure;
+            }
             started = false;
             KeyLock lock = acquire(wanted, admitted);
             if (lock == null) {

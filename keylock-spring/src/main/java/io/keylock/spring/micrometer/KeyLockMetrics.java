@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the {@code keylock.*} timers, counters and gauges, tagged by backend, key type and mode. Boot adds one to its
@@ -20,7 +21,22 @@ public final class KeyLockMetrics implements KeyLockListener {
     private final TypeCap types;
     private final Map<Series, TypeMeters> meters = new ConcurrentHashMap<>();
 
+    /**
+     * Finds a key's meters without cutting its type out of it. A slot keeps its first entry, so that types which share one
+     * cause no writes. Entries are immutable, and a thread that misses one only looks the meters up.
+     */
+    private final @Nullable Shortcut[] shortcuts = new Shortcut[512];
+
     private record Series(String backend, String type, String mode) {}
+
+    private record Shortcut(Series series, TypeMeters meters) {
+        boolean serves(String backend, String key, int typeLength, String mode) {
+            return series.type().length() == typeLength
+                    && key.startsWith(series.type())
+                    && series.backend().equals(backend)
+                    && series.mode().equals(mode);
+        }
+    }
 
     /** Creates one for up to 100 key types. */
     public KeyLockMetrics(MeterRegistry registry) {
@@ -40,8 +56,22 @@ public final class KeyLockMetrics implements KeyLockListener {
 
     @Override
     public Request requested(String backend, String key, LockMode mode) {
-        return metersOf(new Series(backend, types.tagFor(Keys.typeOf(key)), mode.name()))
-                .requested();
+        int colon = key.indexOf(':');
+        int hash = backend.hashCode() + mode.name().hashCode();
+        for (int i = 0; i < colon; i++) {
+            hash = 31 * hash + key.charAt(i);
+        }
+        int slot = hash & (shortcuts.length - 1);
+        Shortcut known = shortcuts[slot];
+        if (known != null && known.serves(backend, key, colon, mode.name())) {
+            return known.meters().requested();
+        }
+        Series series = new Series(backend, types.tagFor(Keys.typeOf(key)), mode.name());
+        Shortcut found = new Shortcut(series, metersOf(series));
+        if (known == null && found.serves(backend, key, colon, mode.name())) {
+            shortcuts[slot] = found;
+        }
+        return found.meters().requested();
     }
 
     @Override

@@ -13,20 +13,24 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The meters of one backend, key type and mode, which serve all its requests. Each counter starts at zero, so that the first
  * timeout shows as a rise.
  */
 final class TypeMeters implements Request {
+    private static final long WAITER = 1;
+    private static final long HOLDER = 1L << 32;
+
     private final Timer wait;
     private final Timer hold;
     private final Counter acquired;
     private final Map<Refusal, Counter> refused = new EnumMap<>(Refusal.class);
     private final Counter losses;
-    private final AtomicInteger waiters = new AtomicInteger();
-    private final AtomicInteger holders = new AtomicInteger();
+
+    /** Holders in the upper half and waiters in the lower, so that a waiter becomes a holder in one step. */
+    private final AtomicLong present = new AtomicLong();
 
     TypeMeters(MeterRegistry registry, Tags ofType, String mode) {
         Tags tags = ofType.and("mode", mode);
@@ -48,18 +52,18 @@ final class TypeMeters implements Request {
                 .register(registry);
         retries(registry, ofType);
         skips(registry, ofType);
-        Gauge.builder("keylock.waiters", waiters::get)
+        Gauge.builder("keylock.waiters", () -> present.get() % HOLDER)
                 .description("Threads that are asking for a key")
                 .tags(tags)
                 .register(registry);
-        Gauge.builder("keylock.holders", holders::get)
+        Gauge.builder("keylock.holders", () -> present.get() / HOLDER)
                 .description("Holds of keys, one for each holder")
                 .tags(tags)
                 .register(registry);
     }
 
     Request requested() {
-        waiters.incrementAndGet();
+        present.addAndGet(WAITER);
         return this;
     }
 
@@ -80,15 +84,14 @@ final class TypeMeters implements Request {
 
     @Override
     public void acquired(Duration waited) {
-        waiters.decrementAndGet();
-        holders.incrementAndGet();
+        present.addAndGet(HOLDER - WAITER);
         acquired.increment();
         wait.record(waited);
     }
 
     @Override
     public void refused(Refusal reason, Duration waited) {
-        waiters.decrementAndGet();
+        present.addAndGet(-WAITER);
         requireNonNull(refused.get(reason)).increment();
         wait.record(waited);
     }
@@ -100,7 +103,7 @@ final class TypeMeters implements Request {
 
     @Override
     public void released(Duration held) {
-        holders.decrementAndGet();
+        present.addAndGet(-HOLDER);
         hold.record(held);
     }
 

@@ -48,7 +48,7 @@ public final class MicrometerListeners implements SmartInitializingSingleton {
         return ClassUtils.isPresent(METER_REGISTRY, MicrometerListeners.class.getClassLoader());
     }
 
-    /** Adds nothing without a registry, which leaves the manager its tuned path. */
+    /** Adds nothing without a registry, which spares each call its timing. */
     public void addTo(KeyLockSettings.Builder settings) {
         listeners.forEach(settings::listener);
     }

@@ -12,7 +12,7 @@ import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.RunnerException;
 
-/** The workloads of the annotation, and their target. */
+/** The workloads of the annotation, and their targets. */
 public final class AnnotationSuite implements Suite {
     private static final String TIME = "ns/call";
     private static final String BYTES = "bytes/call";
@@ -20,13 +20,13 @@ public final class AnnotationSuite implements Suite {
     @Override
     public void run(Plan plan, Report report) throws RunnerException {
         report.describe("argument", "One thread takes 1,024 ids in turn, with the key `#id`.");
-        measure(plan, report, "argument");
+        measure(plan, report, "argument", 0.2);
 
         report.describe("path", "The same, with the key `#order.customer.id`.");
-        measure(plan, report, "path");
+        measure(plan, report, "path", 0.25);
     }
 
-    private static void measure(Plan plan, Report report, String workload) throws RunnerException {
+    private static void measure(Plan plan, Report report, String workload, double share) throws RunnerException {
         for (Subject subject : Subject.values()) {
             if (plan.includes(workload, subject.label())) {
                 RunResult run = Jmh.run(plan, AdviceBenchmark.class, workload, Map.of("subject", subject.name()));
@@ -35,8 +35,13 @@ public final class AnnotationSuite implements Suite {
                 report.add(new Figure(workload, subject.label(), BYTES, (double) Jmh.bytesPerOperation(run)));
             }
         }
-        double ratio = report.value(workload, Subject.KEYLOCKED.label(), TIME)
+        compare(report, workload, Subject.KEYLOCKED, share);
+        compare(report, workload, Subject.KEYLOCKED_METRICS, 0.45);
+    }
+
+    private static void compare(Report report, String workload, Subject subject, double share) {
+        double ratio = report.value(workload, subject.label(), TIME)
                 / report.value(workload, Subject.CACHEABLE_HIT.label(), TIME);
-        report.judge(workload, "time, keylocked / cacheable-hit", ratio, atMost(2));
+        report.judge(workload, "time, " + subject.label() + " / cacheable-hit", ratio, atMost(share));
     }
 }

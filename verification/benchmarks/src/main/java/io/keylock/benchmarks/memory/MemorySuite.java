@@ -30,7 +30,7 @@ public final class MemorySuite implements Suite {
     public void run(Plan plan, Report report) throws RunnerException {
         report.describe("one-thread", "One thread takes 1,024 keys in turn.");
         measureCalls(plan, report, "one-thread", "oneThread");
-        compare(report, "one-thread", Library.GUAVA_STRIPED, 0.7);
+        compare(report, "one-thread", Library.GUAVA_STRIPED, 0.8);
         compare(report, "one-thread", Library.COUNTED_MAP, 3);
         compare(report, "one-thread", Library.JKEYLOCKMANAGER, 3);
         report.judge("one-thread", BYTES, report.value("one-thread", Library.KEYLOCK.subject(), BYTES), atMost(32));
