@@ -27,6 +27,11 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
     private final MethodInterceptor advice = this::invoke;
     private final Pointcut pointcut;
 
+    /** A slot keeps its first entry. A proxy passes the same {@link Method} each time, so identity will do. */
+    private final @Nullable Reached[] reached = new Reached[512];
+
+    private record Reached(Method method, Class<?> targetClass, LockedMethod locked) {}
+
     KeyLockedAdvisor(BeanFactory beans, LockedMethods methods) {
         this.methods = methods;
         StaticMethodMatcherPointcut locked = new StaticMethodMatcherPointcut() {
@@ -57,10 +62,24 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
         return ORDER;
     }
 
+    @SuppressWarnings("ReferenceEquality")
+    private @Nullable LockedMethod find(Method method, Class<?> targetClass) {
+        int slot = System.identityHashCode(method) & (reached.length - 1);
+        Reached known = reached[slot];
+        if (known != null && known.method() == method && known.targetClass() == targetClass) {
+            return known.locked();
+        }
+        LockedMethod locked = methods.find(method, targetClass);
+        if (known == null && locked != null) {
+            reached[slot] = new Reached(method, targetClass, locked);
+        }
+        return locked;
+    }
+
     private @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = invocation.getThis();
         Method method = invocation.getMethod();
-        LockedMethod locked = methods.find(method, target == null ? method.getDeclaringClass() : target.getClass());
+        LockedMethod locked = find(method, target == null ? method.getDeclaringClass() : target.getClass());
         if (locked == null) {
             // The proxy chose this advice for another class of target, which has since been swapped.
             return invocation.proceed();

@@ -120,18 +120,22 @@ public final class LockedMethod implements AnnotatedMethod {
         }
         // The keys are fixed before the first attempt, which may change the arguments.
         Call call = new Call(keys.of(target, arguments), arguments, body);
-        return retries.repeatsBody() || TransactionSynchronizationManager.isActualTransactionActive()
-                ? retries.retry().call(call)
-                : call.runBodyOnce();
+        if (retries.repeatsBody()) {
+            return retries.retry().call(call);
+        }
+        call.hasReadNothing = !ReadRules.mayHaveRead();
+        return call.hasReadNothing || !TransactionSynchronizationManager.isActualTransactionActive()
+                ? call.runBodyOnce()
+                : retries.retry().call(call);
     }
 
-    private @Nullable KeyLock acquire(List<String> wanted, boolean admitted) {
+    private @Nullable KeyLock acquire(List<String> wanted, boolean admitted, boolean hasReadNothing) {
         KeyLockManager locks = manager();
         Duration wait = timeout != null ? timeout : locks.settings().waitTimeout();
         if (period != null) {
             return admitted ? period.resume(locks, wanted.get(0)) : period.start(locks, wanted.get(0), wait);
         }
-        if (!mode().isExclusive() || ReadRules.mayHaveRead()) {
+        if (!mode().isExclusive() || (!hasReadNothing && ReadRules.mayHaveRead())) {
             LockSpec spec = modes.addTo(reads.addTo(specOf(wanted).waitAtMost(wait)));
             return skipsWhenBusy ? locks.tryAcquire(spec).orElse(null) : locks.acquire(spec);
         }
@@ -151,6 +155,9 @@ public final class LockedMethod implements AnnotatedMethod {
         private final @Nullable Object[] arguments;
         private final MethodBody body;
         private boolean started;
+
+        /** It is known that the thread has no transaction and no session, so nobody need ask again. */
+        private boolean hasReadNothing;
 
         /** An attempt has had the key, and so used up the period, if there is one. */
         private boolean admitted;
@@ -190,13 +197,15 @@ public final class LockedMethod implements AnnotatedMethod {
                 throw failure;
             }
             started = false;
-            KeyLock lock = acquire(wanted, admitted);
+            KeyLock lock = acquire(wanted, admitted, hasReadNothing);
             if (lock == null) {
                 return skippedResult;
             }
             admitted = true;
             try (lock) {
-                reads.refuseJoiningAnOldSnapshot();
+                if (!hasReadNothing) {
+                    reads.refuseJoiningAnOldSnapshot();
+                }
                 started = true;
                 return results.requireFinished(body.run());
             }

@@ -57,11 +57,8 @@ public final class KeyLockMetrics implements KeyLockListener {
     @Override
     public Request requested(String backend, String key, LockMode mode) {
         int colon = key.indexOf(':');
-        int hash = backend.hashCode() + mode.name().hashCode();
-        for (int i = 0; i < colon; i++) {
-            hash = 31 * hash + key.charAt(i);
-        }
-        int slot = hash & (shortcuts.length - 1);
+        int ends = colon < 1 ? 0 : 31 * key.charAt(0) + key.charAt(colon - 1);
+        int slot = (31 * ends + colon + backend.hashCode() + mode.name().hashCode()) & (shortcuts.length - 1);
         Shortcut known = shortcuts[slot];
         if (known != null && known.serves(backend, key, colon, mode.name())) {
             return known.meters().requested();
