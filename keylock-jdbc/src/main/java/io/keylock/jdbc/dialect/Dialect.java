@@ -1,5 +1,6 @@
 package io.keylock.jdbc.dialect;
 
+import io.keylock.spi.LockMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -69,18 +70,11 @@ public class Dialect {
 
     /** Locks that belong to a session, and outlive its transactions. Names have only {@code a-z0-9_.:-}. */
     public interface NamedLocks {
-        /** What a session wants of a lock. */
-        enum Use {
-            /** To exclude all others. */
-            EXCLUSIVE,
-            /** To exclude only those who want it exclusively. */
-            SHARED,
-            /** Only to see that nobody has it exclusively. */
-            LOOK
-        }
+        /** A lock's name, which ends in a digest, and how it is wanted. */
+        record Name(String text, LockMode mode) {}
 
-        /** A lock's name, which ends in a digest, and its use. */
-        record Name(String text, Use use) {}
+        /** Those of the names whose holders one of that mode must wait for. It takes none, and throws as {@link #take}. */
+        List<String> busy(Connection connection, List<Name> names) throws SQLException;
 
         /**
          * Takes those that are free, without waiting, and returns the others.

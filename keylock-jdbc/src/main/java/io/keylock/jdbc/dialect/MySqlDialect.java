@@ -2,7 +2,6 @@ package io.keylock.jdbc.dialect;
 
 import static java.util.stream.Collectors.joining;
 
-import io.keylock.spi.LockMode;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
@@ -92,12 +92,23 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     }
 
     @Override
+    public List<String> busy(Connection connection, List<Name> names) throws SQLException {
+        return failing(connection, names, name -> new MySqlGate(name.text()).isOpenTo(name.mode()));
+    }
+
+    @Override
     public List<String> take(Connection connection, List<Name> names) throws SQLException {
+        return failing(connection, names, MySqlDialect::taking);
+    }
+
+    /** The names for which the expression is not 1. */
+    private static List<String> failing(Connection connection, List<Name> names, Function<Name, String> test)
+            throws SQLException {
         List<String> busy = new ArrayList<>(0);
         try (Statement statement = plainStatement(connection)) {
             for (List<Name> some : inStatements(names)) {
-                try (ResultSet row = statement.executeQuery(
-                        some.stream().map(MySqlDialect::taking).collect(joining(", ", "SELECT ", "")))) {
+                try (ResultSet row =
+                        statement.executeQuery(some.stream().map(test).collect(joining(", ", "SELECT ", "")))) {
                     row.next();
                     for (int i = 0; i < some.size(); i++) {
                         if (row.getInt(i + 1) != 1) {
@@ -163,16 +174,11 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     }
 
     private static String taking(Name name) {
-        MySqlGate gate = new MySqlGate(name.text());
-        return name.use() == Use.LOOK ? gate.otherAtGate() + " <=> NULL" : gate.take(modeOf(name));
+        return new MySqlGate(name.text()).take(name.mode());
     }
 
     private static String releasing(Name name) {
-        return name.use() == Use.LOOK ? "0" : new MySqlGate(name.text()).release(modeOf(name));
-    }
-
-    private static LockMode modeOf(Name name) {
-        return name.use() == Use.EXCLUSIVE ? LockMode.EXCLUSIVE : LockMode.SHARED;
+        return new MySqlGate(name.text()).release(name.mode());
     }
 
     private static SQLException translated(SQLException failure) {

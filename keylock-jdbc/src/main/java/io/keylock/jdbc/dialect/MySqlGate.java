@@ -16,6 +16,7 @@ public record MySqlGate(String name) {
     /** Part of the format: an exclusive holder looks at so many, and pays for each. */
     public static final int SLOTS = 16;
 
+    private static final String GUARD = "kg:";
     private static final int PREFIX = 3;
     private static final int DIGITS = 16;
 
@@ -53,6 +54,15 @@ public record MySqlGate(String name) {
                 + ", 0)";
     }
 
+    /** 1 if no holder is in the way of that mode, or 0. It takes nothing, so a mere lack of slots does not count. */
+    String isOpenTo(LockMode mode) {
+        if (mode.isExclusive()) {
+            return "COALESCE(" + otherAtGate() + "," + members() + ") <=> NULL";
+        }
+        String noWriter = otherAtGate() + " <=> NULL";
+        return mode.capacity() > SLOTS ? noWriter : noWriter + " AND " + firstSlot(mode, "IS_FREE_LOCK('%s')");
+    }
+
     /** 1 with the first free slot that the mode may use, or 0. It does not look at the gate. */
     public String takeSlot(LockMode mode) {
         return firstSlot(mode, "GET_LOCK('%s', 0)");
@@ -77,12 +87,18 @@ public record MySqlGate(String name) {
                 : IntStream.range(0, Math.min(SLOTS, mode.capacity()));
     }
 
+    /** Downwards, since whoever has the key has a right to a slot: one with more permits must leave the low ones. */
+    private static IntStream slotsOfGuard(LockMode mode) {
+        int count = Math.min(SLOTS, mode.capacity());
+        return IntStream.range(0, count).map(i -> count - 1 - i);
+    }
+
     private String keepUnless(String taken, String obstacles, LockMode mode) {
         return "IF(" + taken + ", IF(COALESCE(" + obstacles + ") <=> NULL, 1, " + release(mode) + " = 2), 0)";
     }
 
     private String firstSlot(LockMode mode, String test) {
-        return slotsOf(mode)
+        return (name.startsWith(GUARD) ? slotsOfGuard(mode) : slotsOf(mode))
                 .mapToObj(number -> " WHEN " + test.replace("%s", slot(number)) + " THEN 1")
                 .collect(joining("", "CASE", " ELSE 0 END"));
     }

@@ -1,5 +1,6 @@
 package io.keylock.jdbc.dialect;
 
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -7,12 +8,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Commit guards as advisory locks of the transaction, which neither a pool nor a pooler can leak. That of a reader or of
- * a permit is shared.
+ * a permit is shared, and one of N permits also has one of N slots.
  *
  * <p>Behind a pooler the server's keep-alives reach only the pooler, and a limit on idling would end a slow body. So there
  * a guard is only passed at first, and is held, with such a limit, from the last check until the commit.
@@ -35,6 +38,40 @@ final class PostgreSqlGuards implements TransactionLocks {
     private static final String HOLD =
             "(CASE WHEN shared THEN pg_try_advisory_xact_lock_shared(k) ELSE pg_try_advisory_xact_lock(k) END)";
 
+    private static final int BUSY = -2;
+    private static final int DIGEST_DIGITS = 32;
+
+    /** Shared, so that two who pass at once do not take each other for holders. */
+    private static final String PASS_SLOT =
+            "(CASE WHEN pg_try_advisory_lock_shared(base # slot) THEN pg_advisory_unlock_shared(base # slot) ELSE false END)";
+
+    private static final String HOLD_SLOT = "pg_try_advisory_xact_lock(base # slot)";
+
+    /** What is tried on a guard, and on a slot. */
+    private record Test(String guard, String slot) {
+        static final Test PASSING = new Test(PASS, PASS_SLOT);
+        static final Test HOLDING = new Test(HOLD, HOLD_SLOT);
+        static final Test HOLDING_IF_DIRECT = new Test(ifDirect(HOLD, PASS), ifDirect(HOLD_SLOT, PASS_SLOT));
+
+        private static String ifDirect(String hold, String pass) {
+            return "(CASE WHEN direct THEN " + hold + " ELSE " + pass + " END)";
+        }
+
+        /**
+         * The slot that it got, or what stands in place of one. A series in a select list is made only as far as it is
+         * read. It runs downwards, so that a holder with more permits leaves the low slots to those with fewer.
+         */
+        String outcome(boolean withSlots) {
+            String slots = withSlots
+                    ? " WHEN (SELECT " + slot + " FROM (SELECT first_slot AS slot) f WHERE slot >= 0) THEN first_slot"
+                            + " WHEN first_slot >= 0 OR slots > 0 THEN COALESCE((SELECT slot FROM"
+                            + " (SELECT generate_series(slots - 1, 0, -1) AS slot) g WHERE " + slot + " LIMIT 1), "
+                            + BUSY + ")"
+                    : "";
+            return "CASE WHEN NOT " + guard + " THEN " + BUSY + slots + " ELSE " + NO_SLOT + " END";
+        }
+    }
+
     /** The driver asks the server for it, once for each connection. */
     @Override
     public String database(Connection connection) throws SQLException {
@@ -42,82 +79,99 @@ final class PostgreSqlGuards implements TransactionLocks {
     }
 
     @Override
-    public List<String> busy(Connection connection, List<String> names, Set<String> shared) throws SQLException {
+    public List<String> busy(Connection connection, List<Wanted> locks) throws SQLException {
         return PostgreSqlSession.beforeTransaction(
-                connection, () -> ask(connection, names, shared, PASS, "").busy());
+                connection, () -> ask(connection, locks, Test.PASSING, "").busy());
     }
 
     @Override
-    public Answer take(
-            Connection connection, List<String> names, Set<String> shared, int others, Duration lease, Moment moment)
+    public Answer take(Connection connection, List<Wanted> locks, int others, Duration lease, Moment moment)
             throws SQLException {
         boolean begins =
                 !connection.getAutoCommit() && PostgreSqlSession.stateOf(connection) == PostgreSqlSession.State.IDLE;
         boolean last = moment == Moment.COMMIT;
-        String test = last ? HOLD : "(CASE WHEN direct THEN " + HOLD + " ELSE " + PASS + " END)";
+        Test test = last ? Test.HOLDING : Test.HOLDING_IF_DIRECT;
         String keepAlives = lease.isZero() ? "" : ", " + PostgreSqlSession.keepAlives(lease, true);
         String idleLimit = lease.isZero() || !last
                 ? ""
                 : ", CASE WHEN NOT direct THEN set_config('idle_in_transaction_session_timeout', '" + lease.toMillis()
                         + "', true) END";
         List<String> busy = new ArrayList<>(0);
+        Map<String, Integer> slots = new HashMap<>(0);
+        boolean many = others + entriesFor(locks) > OWN_SHARE;
         Reply reply;
         int from = 0;
         do {
-            if (others + names.size() > OWN_SHARE) {
-                requireRoom(connection, names.size() - from);
+            if (many) {
+                requireRoom(connection, entriesFor(locks.subList(from, locks.size())));
             }
-            int to = Math.min(names.size(), from + NAMES_FOR_ONE_LOOK);
-            reply = ask(connection, names.subList(from, to), shared, test, keepAlives + idleLimit);
+            int to = Math.min(locks.size(), from + NAMES_FOR_ONE_LOOK);
+            reply = ask(connection, locks.subList(from, to), test, keepAlives + idleLimit);
             busy.addAll(reply.busy());
+            slots.putAll(reply.slots());
             from = to;
-        } while (from < names.size());
+        } while (from < locks.size());
 
         Outcome held = begins ? Outcome.HELD : Outcome.HELD_FOR_NOW;
         if (last) {
-            return new Answer(busy, held);
+            return new Answer(busy, slots, held);
         }
         // A statement has its snapshot before its lock. Nothing else is in the transaction yet, so it can begin again.
         if (begins && (!busy.isEmpty() || (reply.oneSnapshot() && moment == Moment.EARLY))) {
             connection.rollback();
             held = Outcome.LEFT_TO_FIRST_USE;
         }
-        return new Answer(busy, reply.direct() ? held : Outcome.LEFT_TO_COMMIT);
+        return new Answer(busy, slots, reply.direct() ? held : Outcome.LEFT_TO_COMMIT);
     }
 
-    private static Reply ask(
-            Connection connection, List<String> names, Set<String> shared, String test, String settings)
+    private static Reply ask(Connection connection, List<Wanted> locks, Test test, String settings)
             throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(
-                "SELECT ARRAY(SELECT i::int FROM unnest(?::bigint[], ?::boolean[]) WITH ORDINALITY u(k, shared, i)"
-                        + " WHERE NOT " + test
-                        + "), direct,"
-                        + " current_setting('transaction_isolation') NOT LIKE 'read %'" + settings
-                        + " FROM (SELECT pg_backend_pid() = ? AS direct) s")) {
+        boolean withSlots = locks.stream().anyMatch(Wanted::needsSlot);
+        String table = withSlots
+                ? "unnest(?::bigint[], ?::boolean[], ?::bigint[], ?::int[], ?::int[]) u(k, shared, base, first_slot, slots)"
+                : "unnest(?::bigint[], ?::boolean[]) u(k, shared)";
+        try (PreparedStatement statement = connection.prepareStatement("SELECT ARRAY(SELECT " + test.outcome(withSlots)
+                + " FROM " + table + "), direct, current_setting('transaction_isolation') NOT LIKE 'read %'" + settings
+                + " FROM (SELECT pg_backend_pid() = ? AS direct) s")) {
             statement.setFetchSize(0);
-            statement.setArray(
-                    1,
-                    connection.createArrayOf(
-                            "int8",
-                            names.stream().map(PostgreSqlGuards::numberOf).toArray(Long[]::new)));
-            statement.setArray(
-                    2,
-                    connection.createArrayOf(
-                            "bool", names.stream().map(shared::contains).toArray(Boolean[]::new)));
-            statement.setInt(3, PostgreSqlSession.pidAtLogin(connection));
+            int next = 1;
+            statement.setArray(next++, column(connection, "int8", locks, lock -> numberOf(lock, 0)));
+            statement.setArray(next++, column(connection, "bool", locks, Wanted::shared));
+            if (withSlots) {
+                statement.setArray(
+                        next++, column(connection, "int8", locks, lock -> numberOf(lock, DIGEST_DIGITS / 2)));
+                statement.setArray(next++, column(connection, "int4", locks, Wanted::firstSlot));
+                statement.setArray(next++, column(connection, "int4", locks, Wanted::slots));
+            }
+            statement.setInt(next, PostgreSqlSession.pidAtLogin(connection));
             try (ResultSet row = statement.executeQuery()) {
                 row.next();
-                List<String> busy = new ArrayList<>(0);
-                for (Integer position : (Integer[]) row.getArray(1).getArray()) {
-                    busy.add(names.get(position - 1));
+                Reply reply = new Reply(new ArrayList<>(0), new HashMap<>(0), row.getBoolean(2), row.getBoolean(3));
+                Integer[] outcomes = (Integer[]) row.getArray(1).getArray();
+                for (int i = 0; i < outcomes.length; i++) {
+                    if (outcomes[i] == BUSY) {
+                        reply.busy().add(locks.get(i).name());
+                    } else if (outcomes[i] != NO_SLOT) {
+                        reply.slots().put(locks.get(i).name(), outcomes[i]);
+                    }
                 }
-                return new Reply(busy, row.getBoolean(2), row.getBoolean(3));
+                return reply;
             }
         }
     }
 
-    private static long numberOf(String name) {
-        return PostgreSqlSession.lockNumber(name.substring(name.lastIndexOf(':') + 1));
+    private static Array column(Connection connection, String type, List<Wanted> locks, Function<Wanted, Object> value)
+            throws SQLException {
+        return connection.createArrayOf(type, locks.stream().map(value).toArray());
+    }
+
+    /** The first half of the name's digest is the guard's number, and the second that of its slot 0. */
+    private static long numberOf(Wanted lock, int digit) {
+        return PostgreSqlSession.lockNumber(lock.name().substring(lock.name().length() - DIGEST_DIGITS + digit));
+    }
+
+    private static int entriesFor(List<Wanted> locks) {
+        return locks.stream().mapToInt(lock -> lock.needsSlot() ? 2 : 1).sum();
     }
 
     /** The lock table serves all the server's databases, and even logins fail when it is full. */
@@ -137,5 +191,5 @@ final class PostgreSqlGuards implements TransactionLocks {
         }
     }
 
-    private record Reply(List<String> busy, boolean direct, boolean oneSnapshot) {}
+    private record Reply(List<String> busy, Map<String, Integer> slots, boolean direct, boolean oneSnapshot) {}
 }

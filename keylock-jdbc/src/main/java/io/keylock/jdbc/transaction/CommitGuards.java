@@ -2,6 +2,7 @@ package io.keylock.jdbc.transaction;
 
 import io.keylock.jdbc.dialect.Dialect;
 import io.keylock.jdbc.dialect.Dialects;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope.Guard;
 import io.keylock.spi.TransactionScope.Participant;
 import java.sql.Connection;
@@ -33,7 +34,7 @@ public final class CommitGuards {
             // Its entities are about to be read again.
             PersistenceContexts.withConnectionsOfLoaded(BoundResources.all().values(), connection -> {
                 List<Guard> guards = guardsOf(participants, null);
-                new TransactionConnection(connection, List.of()).guard(guards, true, CommitGuards::isHeldByThisThread);
+                new TransactionConnection(connection, List.of()).guard(guards, true);
             });
             return;
         }
@@ -58,8 +59,8 @@ public final class CommitGuards {
         if (locks == null) {
             return dialect.transactionLocks() != null;
         }
-        List<Dialect.NamedLocks.Name> probe = List.of(new Dialect.NamedLocks.Name(
-                GuardName.of(null, "", "probe:" + UUID.randomUUID()), Dialect.NamedLocks.Use.EXCLUSIVE));
+        List<Dialect.NamedLocks.Name> probe = List.of(
+                new Dialect.NamedLocks.Name(GuardName.of(null, "", "probe:" + UUID.randomUUID()), LockMode.EXCLUSIVE));
         try {
             locks.take(connection, probe);
         } catch (SQLFeatureNotSupportedException turnedOff) {
@@ -80,9 +81,9 @@ public final class CommitGuards {
                 continue;
             }
             if (connection.isUnready()) {
-                connection.guardAtFirstUse(guards, readOnly, CommitGuards::isHeldByThisThread);
+                connection.guardAtFirstUse(guards, readOnly);
             } else {
-                connection.guard(guards, readOnly, CommitGuards::isHeldByThisThread);
+                connection.guard(guards, readOnly);
             }
         }
     }
@@ -97,17 +98,5 @@ public final class CommitGuards {
             }
         }
         return guards;
-    }
-
-    /** An inner transaction would wait for its own outer one, which keeps the next holder out just as well. */
-    private static boolean isHeldByThisThread(String name) {
-        for (FollowedTransaction each = ThreadTransactions.top(); each != null; each = each.below()) {
-            for (TransactionConnection connection : each.knownConnections()) {
-                if (connection.holdsGuard(name)) {
-                    return true;
-                }
-            }
-        }
-        return false;
     }
 }

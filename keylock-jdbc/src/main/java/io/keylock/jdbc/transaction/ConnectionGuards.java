@@ -2,7 +2,6 @@ package io.keylock.jdbc.transaction;
 
 import io.keylock.jdbc.dialect.Dialect;
 import io.keylock.jdbc.dialect.Dialect.NamedLocks.Name;
-import io.keylock.jdbc.dialect.Dialect.NamedLocks.Use;
 import io.keylock.jdbc.dialect.Dialects;
 import io.keylock.jdbc.dialect.Heartbeat;
 import io.keylock.jdbc.dialect.Liveness;
@@ -17,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +40,8 @@ final class ConnectionGuards {
         return held.containsKey(name);
     }
 
-    /** Takes all the guards or none. If it only passes them, it gives them back at once. */
-    void take(List<Guard> guards, boolean onlyPass, Predicate<String> heldByThread) {
+    /** Takes all the guards or none. If it only passes them, it waits until they are free. */
+    void take(List<Guard> guards, boolean onlyPass) {
         if (guards.isEmpty()) {
             return;
         }
@@ -59,8 +57,16 @@ final class ConnectionGuards {
             locks = named;
             String schema = connection.getCatalog();
             guards.forEach(guard -> wanted.put(GuardName.of(schema, guard.namespace(), guard.key()), guard));
-            wanted.keySet().removeIf(heldByThread);
-            wanted.forEach((name, guard) -> uses.put(name, new Name(name, useOf(guard, onlyPass))));
+            wanted.keySet().removeIf(ThreadGuards::holds);
+            Map<String, Name> byText = new HashMap<>();
+            wanted.forEach((name, guard) -> byText.put(name, new Name(name, guard.mode())));
+            if (onlyPass) {
+                GuardWait.Question pass = names ->
+                        named.busy(connection, names.stream().map(byText::get).toList());
+                wait.until(wanted, pass, pass);
+                return;
+            }
+            uses.putAll(byText);
             if (stopWatchingPool == null) {
                 stopWatchingPool = PoolHooks.abortIfReclaimed(connection, () -> true);
             }
@@ -70,7 +76,7 @@ final class ConnectionGuards {
                             named, names.stream().map(uses::get).toList(), GuardWait.leaseOf(wanted.values())),
                     names ->
                             named.take(connection, names.stream().map(uses::get).toList()));
-            keep = !onlyPass;
+            keep = true;
         } catch (SQLFeatureNotSupportedException turnedOff) {
             // The start-up line has said so.
             uses.clear();
@@ -95,13 +101,6 @@ final class ConnectionGuards {
         release(held.values(), true, Silence.LONGEST_MILLIS);
         held.clear();
         stopWatchingPoolIfFree();
-    }
-
-    private static Use useOf(Guard guard, boolean onlyPass) {
-        if (guard.mode().isExclusive()) {
-            return Use.EXCLUSIVE;
-        }
-        return onlyPass ? Use.LOOK : Use.SHARED;
     }
 
     private void stopWatchingPoolIfFree() {

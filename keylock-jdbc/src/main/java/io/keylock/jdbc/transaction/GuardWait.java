@@ -9,8 +9,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * One wait for some guards. A guard is busy only after a lock has been lost, so this polls: that needs nothing of the
@@ -48,14 +46,6 @@ final class GuardWait implements AutoCloseable {
                 .min(Comparator.naturalOrder())
                 .map(lease -> Duration.ofSeconds(Math.max(1, Math.min(lease.toSeconds(), LONGEST_LEASE.toSeconds()))))
                 .orElse(Duration.ZERO);
-    }
-
-    /** The names of those that readers and holders of permits want, which do not exclude each other. */
-    static Set<String> sharedOf(Map<String, Guard> wanted) {
-        return wanted.entrySet().stream()
-                .filter(each -> !each.getValue().mode().isExclusive())
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toSet());
     }
 
     int silenceMillis() {

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +59,7 @@ final class TransactionConnection {
     }
 
     /** Takes the guards, as the kind of lock that its database has. */
-    void guard(List<Guard> wanted, boolean onlyPass, Predicate<String> heldByThread) {
+    void guard(List<Guard> wanted, boolean onlyPass) {
         if (wanted.isEmpty()) {
             return;
         }
@@ -72,17 +71,20 @@ final class TransactionConnection {
                 throw wanted.get(0).refusal(broken);
             }
             if (locks == null) {
-                guards.take(wanted, onlyPass, heldByThread);
+                guards.take(wanted, onlyPass);
                 return;
             }
-            transactionGuards = new TransactionGuards(
-                    connection, locks, heldByThread, action -> onUse(Uses.Kind.STATEMENTS, action));
+            transactionGuards = new TransactionGuards(connection, locks, action -> onUse(Uses.Kind.STATEMENTS, action));
         }
         transactionGuards.take(wanted, onlyPass);
     }
 
     boolean holdsGuard(String name) {
         return guards.holds(name) || (transactionGuards != null && transactionGuards.mayHold(name));
+    }
+
+    int slotOfGuard(String name) {
+        return transactionGuards == null ? TransactionLocks.NO_SLOT : transactionGuards.slotOf(name);
     }
 
     /** Sees that it has all its guards. The check is run while one is busy. */
@@ -103,12 +105,12 @@ final class TransactionConnection {
     }
 
     /** Takes the guards once a lazy, streaming or aborted connection is next used. */
-    void guardAtFirstUse(List<Guard> wanted, boolean onlyPass, Predicate<String> heldByThread) {
+    void guardAtFirstUse(List<Guard> wanted, boolean onlyPass) {
         if (pendingGuards.isEmpty()) {
             onUse(Uses.Kind.STATEMENTS, () -> {
                 // A holder is also asked for while a stream is still open.
                 if (!pendingGuards.isEmpty() && (isUnresolved() || !isUnready())) {
-                    guard(pendingGuards, onlyPass, heldByThread);
+                    guard(pendingGuards, onlyPass);
                     pendingGuards.clear();
                 }
             });

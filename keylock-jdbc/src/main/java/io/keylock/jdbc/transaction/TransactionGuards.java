@@ -5,6 +5,8 @@ import io.keylock.jdbc.dialect.TransactionLocks;
 import io.keylock.jdbc.dialect.TransactionLocks.Answer;
 import io.keylock.jdbc.dialect.TransactionLocks.Moment;
 import io.keylock.jdbc.dialect.TransactionLocks.Outcome;
+import io.keylock.jdbc.dialect.TransactionLocks.Wanted;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope.Guard;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * The commit guards of one transaction, as locks that end with it.
@@ -26,28 +27,29 @@ import java.util.function.Predicate;
 final class TransactionGuards {
     private final Connection connection;
     private final TransactionLocks locks;
-    private final Predicate<String> heldByThread;
     private final Consumer<Runnable> beforeEachUse;
 
     /** Those that it has taken, and may still have. */
     private final Set<String> taken = new HashSet<>();
 
+    /** The slot that each permit's guard last had. It is tried first, so that asking again takes no second one. */
+    private final Map<String, Integer> slots = new HashMap<>(0);
+
     private final Map<String, Guard> dueAtFirstUse = new HashMap<>();
     private final Map<String, Guard> dueAtCommit = new HashMap<>();
 
-    TransactionGuards(
-            Connection connection,
-            TransactionLocks locks,
-            Predicate<String> heldByThread,
-            Consumer<Runnable> beforeEachUse) {
+    TransactionGuards(Connection connection, TransactionLocks locks, Consumer<Runnable> beforeEachUse) {
         this.connection = connection;
         this.locks = locks;
-        this.heldByThread = heldByThread;
         this.beforeEachUse = beforeEachUse;
     }
 
     boolean mayHold(String name) {
         return taken.contains(name);
+    }
+
+    int slotOf(String name) {
+        return slots.getOrDefault(name, TransactionLocks.NO_SLOT);
     }
 
     /** If it only passes them, it waits until they are free. */
@@ -57,8 +59,9 @@ final class TransactionGuards {
             String database = wait.bound(() -> locks.database(connection));
             guards.forEach(guard -> wanted.put(GuardName.of(database, guard.namespace(), guard.key()), guard));
             // A transaction under way cannot give back the free ones if another is busy.
-            if (onlyPass || (wanted.size() > 1 && Dialects.of(connection).hasUsedATable(connection))) {
-                GuardWait.Question pass = names -> ofOthers(locks.busy(connection, names, GuardWait.sharedOf(wanted)));
+            boolean several = wanted.size() > 1 || isOfPermit(guards.get(0).mode());
+            if (onlyPass || (several && Dialects.of(connection).hasUsedATable(connection))) {
+                GuardWait.Question pass = names -> ofOthers(locks.busy(connection, locksFor(wanted)));
                 wait.until(wanted, pass, pass);
             }
             if (!onlyPass) {
@@ -99,12 +102,8 @@ final class TransactionGuards {
     private List<String> ask(Map<String, Guard> wanted, Moment moment) throws SQLException {
         taken.removeAll(wanted.keySet());
         Answer answer = locks.take(
-                connection,
-                List.copyOf(wanted.keySet()),
-                GuardWait.sharedOf(wanted),
-                taken.size(),
-                GuardWait.leaseOf(wanted.values()),
-                moment);
+                connection, locksFor(wanted), taken.size() + slots.size(), GuardWait.leaseOf(wanted.values()), moment);
+        slots.putAll(answer.slots());
         List<String> busy = ofOthers(answer.busy());
         if (!busy.isEmpty()) {
             return busy;
@@ -128,8 +127,29 @@ final class TransactionGuards {
         return busy;
     }
 
+    private List<Wanted> locksFor(Map<String, Guard> wanted) {
+        return wanted.entrySet().stream()
+                .map(each -> lockFor(each.getKey(), each.getValue().mode()))
+                .toList();
+    }
+
+    /** One permit has one slot, however many transactions its thread nests. */
+    private Wanted lockFor(String name, LockMode mode) {
+        if (!isOfPermit(mode)) {
+            return new Wanted(name, mode.isShared(), TransactionLocks.NO_SLOT, 0);
+        }
+        int ofThread = ThreadGuards.slotOf(name);
+        return ofThread == TransactionLocks.NO_SLOT
+                ? new Wanted(name, true, slotOf(name), mode.capacity())
+                : new Wanted(name, true, ofThread, 0);
+    }
+
+    private static boolean isOfPermit(LockMode mode) {
+        return !mode.isExclusive() && !mode.isShared();
+    }
+
     /** An outer transaction's guard keeps the next holder out just as well. It is asked for, as it may have gone. */
     private List<String> ofOthers(List<String> busy) {
-        return busy.stream().filter(heldByThread.negate()).toList();
+        return busy.stream().filter(name -> !ThreadGuards.holds(name)).toList();
     }
 }
