@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 public final class RedisSuite implements Suite {
     private static final String CALLS = "calls/s";
     private static final String COMMANDS = "commands/call";
+    private static final String STATEMENTS = "statements/call";
     private static final String WAIT_P99 = "wait p99, ms";
     private static final String WAIT_LONGEST = "longest wait, ms";
     private static final String SHARE = "smaller instance's share, %";
@@ -75,7 +76,8 @@ public final class RedisSuite implements Suite {
             if (!transactions.isEmpty()) {
                 try (MySqlDatabase database = new MySqlDatabase()) {
                     workloads.use(database);
-                    run.warmUp(transactions.get(0), all, Duration.ofSeconds(3));
+                    Workload first = transactions.get(0);
+                    run.warmUp(first, subjects(plan, first.label(), first.subjects()), Duration.ofSeconds(10));
                     for (Workload workload : transactions) {
                         run.measure(workload, redis + " " + database.describe() + ".");
                     }
@@ -126,7 +128,10 @@ public final class RedisSuite implements Suite {
             if (plan.quick()) {
                 return 1;
             }
-            return workload == Workload.ONE_THREAD || workload == Workload.DISTINCT_KEYS ? 15 : 3;
+            return switch (workload) {
+                case ONE_THREAD, DISTINCT_KEYS, ONE_THREAD_TRANSACTION -> 9;
+                default -> 3;
+            };
         }
 
         void measure(Workload workload, String servers) throws Exception {
@@ -138,6 +143,11 @@ public final class RedisSuite implements Suite {
             System.err.println("Measuring " + name);
             report.describe(name, workload.description() + servers);
 
+            if (workload == Workload.ONE_THREAD_TRANSACTION) {
+                for (Subject subject : subjects) {
+                    add(name, subject, STATEMENTS, workloads.statementsPerCall(subject, workload, turn.dividedBy(2)));
+                }
+            }
             // First, so that it also warms up this workload's own paths.
             Map<Subject, List<Double>> commands =
                     Rounds.run(1, subjects, subject -> workloads.commandsPerCall(subject, workload, turn.dividedBy(2)));
@@ -200,7 +210,8 @@ public final class RedisSuite implements Suite {
                 case ASYNC_DISTINCT_KEYS -> compare(name, Subject.RLOCKREACTIVE, 1);
                 case ASYNC_ONE_KEY -> compare(name, Subject.RLOCKREACTIVE, 2);
                 case PERMITS -> compare(name, RPERMITEXPIRABLESEMAPHORE, 1);
-                case HOT_TRANSACTION_1, HOT_TRANSACTION_2 -> {}
+                case ONE_THREAD_TRANSACTION -> compare(name, RLOCK, 0.8);
+                case HOT_TRANSACTION_1, HOT_TRANSACTION_2 -> compare(name, RLOCK, 1);
             }
             report.judge(name, FAILED, value(name, KEYLOCK, FAILED), atMost(0));
         }

@@ -11,6 +11,7 @@ enum Workload {
     HOT_ROUND_TRIP_2(32, true, 2, Body.ROUND_TRIP),
     HOT_EMPTY_1(32, true, 1, Body.EMPTY),
     HOT_EMPTY_2(32, true, 2, Body.EMPTY),
+    ONE_THREAD_TRANSACTION(1, false, 1, Body.TRANSACTION),
     HOT_TRANSACTION_1(32, true, 1, Body.TRANSACTION),
     HOT_TRANSACTION_2(32, true, 2, Body.TRANSACTION),
     READERS(32, true, 2, Body.ROUND_TRIP),
@@ -49,13 +50,14 @@ enum Workload {
             case READERS -> List.of(Subject.KEYLOCK, Subject.RREADWRITELOCK);
             case PERMITS -> List.of(Subject.KEYLOCK, Subject.RPERMITEXPIRABLESEMAPHORE);
             case ASYNC_DISTINCT_KEYS, ASYNC_ONE_KEY -> List.of(Subject.KEYLOCK, Subject.RLOCKREACTIVE);
+            case ONE_THREAD_TRANSACTION -> List.of(Subject.KEYLOCK, Subject.RLOCK);
             default -> Subject.EXCLUSIVE;
         };
     }
 
     /** Whether it takes other paths and peers than a thread's exclusive lock, and so has a warm-up of its own. */
     boolean standsApart() {
-        return !subjects().equals(Subject.EXCLUSIVE);
+        return !Subject.EXCLUSIVE.containsAll(subjects());
     }
 
     boolean isAsync() {
@@ -79,7 +81,7 @@ enum Workload {
                 + switch (body) {
                     case EMPTY -> " The body is empty.";
                     case ROUND_TRIP -> " The body is one INCR on Redis.";
-                    case TRANSACTION -> " The body is a transaction that reads a row and updates it.";
+                    case TRANSACTION -> " The body is a transaction that reads a row and updates it. KeyLock guards it.";
                 };
     }
 }

@@ -40,7 +40,7 @@ final class Workloads implements AutoCloseable {
     /** A turn of holding: the keys that were lost, and the time that it took to take them all. */
     record Holding(int lost, long takeNanos) {}
 
-    private record Table(DataSource pool, Counters counters) {}
+    private record Table(MySqlDatabase database, DataSource pool, Counters counters) {}
 
     private final RedisServer server;
     private final RedissonClient bodyClient;
@@ -56,7 +56,7 @@ final class Workloads implements AutoCloseable {
     /** Readies the table for the transactions. Commits do not wait for the disk, which would hide the lock's cost. */
     void use(MySqlDatabase database) throws SQLException {
         database.syncCommits(false);
-        table = new Table(database.newPool(10), new Counters(database.admin()));
+        table = new Table(database, database.newPool(10), new Counters(database.admin()));
     }
 
     /** The threads, dealt out evenly to the instances, keep calling. */
@@ -126,6 +126,14 @@ final class Workloads implements AutoCloseable {
             long calls = call(subject, workload, time).calls().acknowledged();
             return (double) count.finish() / calls;
         }
+    }
+
+    /** The statements a call that MySQL receives, the body's included. */
+    double statementsPerCall(Subject subject, Workload workload, Duration time) throws InterruptedException {
+        MySqlDatabase database = requireNonNull(table).database();
+        long before = database.statements();
+        long calls = call(subject, workload, time).calls().acknowledged();
+        return (double) (database.statements() - before) / calls;
     }
 
     /** One thread holds the keys. A key is lost if another instance can then take it, or if giving it back fails. */
