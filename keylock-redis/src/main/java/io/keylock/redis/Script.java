@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 
 /** The Lua scripts. Each touches one key, may run twice without harm, and answers with text that starts with + or -. */
 enum Script {
-    ACQUIRE("group.lua", "acquire.lua"),
-    EXTEND("group.lua", "extend.lua"),
-    RELEASE("group.lua", "release.lua"),
+    ACQUIRE("acquire-alone.lua", "lists.lua", "group.lua", "acquire.lua"),
+    EXTEND("lists.lua", "group.lua", "extend.lua"),
+    RELEASE("release-alone.lua", "lists.lua", "group.lua", "release.lua"),
     READ_INTERVAL("read-interval.lua"),
     ADVANCE_INTERVAL("advance-interval.lua");
 

@@ -14,7 +14,7 @@ import org.redisson.api.RScriptAsync;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.OptionalOptions;
 import org.redisson.client.RedisException;
-import org.redisson.client.codec.StringCodec;
+import org.redisson.client.codec.Codec;
 
 /**
  * Sends scripts to Redis. It never blocks, and Redisson never resends for it: only the caller knows its deadline, and
@@ -37,7 +37,7 @@ final class ScriptClient {
     ScriptClient(RedissonClient client, int replicas, Duration replicaTimeout) {
         this.client = client;
         this.shards = new Shards(client);
-        this.scripts = sendingOnce(client);
+        this.scripts = sendingOnce(client, Command.CODEC);
         this.clustered = client.getConfig().isClusterConfig();
         // In a cluster a batch waits for its slowest node, and a lazy client connects on whichever thread sends.
         this.batches = !clustered && !client.getConfig().isLazyInitialization();
@@ -45,9 +45,9 @@ final class ScriptClient {
         this.replicaTimeout = replicaTimeout;
     }
 
-    static RScript sendingOnce(RedissonClient client) {
+    static RScript sendingOnce(RedissonClient client, Codec codec) {
         return client.getScript(
-                OptionalOptions.defaults().codec(StringCodec.INSTANCE).retryAttempts(0));
+                OptionalOptions.defaults().codec(codec).retryAttempts(0));
     }
 
     /**
@@ -126,7 +126,7 @@ final class ScriptClient {
     private CompletableFuture<?> together(List<Command> commands, boolean waits, int reloads) {
         BatchOptions options = BatchOptions.defaults().retryAttempts(0);
         RBatch batch = client.createBatch(waits ? options.sync(replicas, replicaTimeout) : options);
-        RScriptAsync batched = batch.getScript(StringCodec.INSTANCE);
+        RScriptAsync batched = batch.getScript(Command.CODEC);
         List<CompletableFuture<String>> replies =
                 commands.stream().map(command -> command.on(batched)).toList();
         return batch.executeAsync().toCompletableFuture().whenComplete((result, failure) -> {

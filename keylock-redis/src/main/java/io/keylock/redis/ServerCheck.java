@@ -18,6 +18,7 @@ import org.redisson.api.RedissonClient;
 import org.redisson.api.redisnode.RedisNode;
 import org.redisson.api.redisnode.RedisNodes;
 import org.redisson.client.RedisException;
+import org.redisson.client.codec.StringCodec;
 
 /**
  * Refuses a server or an account on which locks would fail or be lost. A server that does not answer is not refused:
@@ -44,7 +45,7 @@ final class ServerCheck {
 
     ServerCheck(RedissonClient client, Layout layout, boolean waitsForReplicas, boolean acceptsEviction) {
         this.client = client;
-        this.scripts = ScriptClient.sendingOnce(client);
+        this.scripts = ScriptClient.sendingOnce(client, StringCodec.INSTANCE);
         this.layout = layout;
         this.waitsForReplicas = waitsForReplicas;
         this.acceptsEviction = acceptsEviction;

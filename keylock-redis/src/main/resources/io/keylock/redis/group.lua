@@ -1,4 +1,4 @@
--- Follows state.lua in the scripts for locks. Readers and holders of permits are the members of a group, which owns the key.
+-- Follows lists.lua in the scripts for locks. Readers and holders of permits are the members of a group, which owns the key.
 -- No member's lease ends before `soonest` or after `until`, so all are read only when `soonest` has passed.
 local GROUP = 'group'
 count, soonest = tonumber(count), tonumber(soonest)
