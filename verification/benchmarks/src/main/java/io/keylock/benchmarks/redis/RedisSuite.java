@@ -42,6 +42,9 @@ public final class RedisSuite implements Suite {
     private static final int HELD_KEYS = 10_000;
     private static final Duration HELD_LEASE = Duration.ofSeconds(3);
 
+    /** Each takes long, and the fair lock is renewed by the same watchdog as {@code RLock}. */
+    private static final List<Subject> HOLDERS = List.of(KEYLOCK, RLOCK, REDIS_LOCK_REGISTRY);
+
     @Override
     public void run(Plan plan, Report report) throws Exception {
         List<Workload> chosen = Stream.of(Workload.values())
@@ -52,7 +55,7 @@ public final class RedisSuite implements Suite {
                         chosen.stream()
                                 .filter(workload -> !workload.standsApart())
                                 .flatMap(workload -> subjects(plan, workload.label(), workload.subjects()).stream()),
-                        subjects(plan, HELD, Subject.EXCLUSIVE).stream())
+                        subjects(plan, HELD, HOLDERS).stream())
                 .distinct()
                 .toList();
         if (all.isEmpty() && chosen.isEmpty()) {
@@ -107,7 +110,7 @@ public final class RedisSuite implements Suite {
             this.plan = plan;
             this.report = report;
             this.workloads = workloads;
-            this.turn = Duration.ofMillis(plan.quick() ? 200 : 500);
+            this.turn = Duration.ofMillis(plan.quick() ? 200 : 400);
         }
 
         /** Mostly with one thread, which leaves a core to the compiler. */
@@ -138,7 +141,7 @@ public final class RedisSuite implements Suite {
             String name = workload.label();
             List<Subject> subjects = subjects(plan, name, workload.subjects());
             if (workload.standsApart()) {
-                warmUp(workload, subjects, Duration.ofSeconds(6));
+                warmUp(workload, subjects, Duration.ofSeconds(4));
             }
             System.err.println("Measuring " + name);
             report.describe(name, workload.description() + servers);
@@ -173,7 +176,7 @@ public final class RedisSuite implements Suite {
             report.describe(
                     HELD,
                     "One thread holds 10,000 keys through three leases of " + HELD_LEASE.toSeconds() + " s." + servers);
-            for (Subject subject : subjects(plan, HELD, Subject.EXCLUSIVE)) {
+            for (Subject subject : subjects(plan, HELD, HOLDERS)) {
                 System.err.println("Measuring " + HELD + "/" + subject.label());
                 Holding holding = workloads.hold(subject, HELD_KEYS, HELD_LEASE, HELD_LEASE.multipliedBy(3));
                 add(HELD, subject, LOST, holding.lost());
