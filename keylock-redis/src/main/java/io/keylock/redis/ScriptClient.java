@@ -46,8 +46,7 @@ final class ScriptClient {
     }
 
     static RScript sendingOnce(RedissonClient client, Codec codec) {
-        return client.getScript(
-                OptionalOptions.defaults().codec(codec).retryAttempts(0));
+        return client.getScript(OptionalOptions.defaults().codec(codec).retryAttempts(0));
     }
 
     /**

@@ -9,6 +9,7 @@ import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.testkit.server.MySqlServer;
+import io.keylock.testkit.server.PgBouncer;
 import io.keylock.testkit.server.PostgreSqlServer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +40,8 @@ class GuardsIT extends RedisScenario {
     enum Database {
         MYSQL,
         POSTGRESQL,
-        POSTGRESQL_REPEATABLE_READ
+        POSTGRESQL_REPEATABLE_READ,
+        POSTGRESQL_POOLED
     }
 
     @ParameterizedTest
@@ -65,7 +67,7 @@ class GuardsIT extends RedisScenario {
     }
 
     @ParameterizedTest
-    @CsvSource({"MYSQL, 3", "POSTGRESQL, 3", "POSTGRESQL_REPEATABLE_READ, 2"})
+    @CsvSource({"MYSQL, 3", "POSTGRESQL, 3", "POSTGRESQL_REPEATABLE_READ, 2", "POSTGRESQL_POOLED, 2"})
     void noMoreTransactionsAreOpenThanThereArePermits(Database database, int permits) throws Exception {
         open(database);
         LockSpec spec = WRITER.permits(permits);
@@ -199,7 +201,12 @@ class GuardsIT extends RedisScenario {
             pool.setPassword(mysql.password());
         } else {
             PostgreSqlServer postgres = PostgreSqlServer.shared();
-            pool.setJdbcUrl(postgres.jdbcUrl(postgres.newDatabase()));
+            String name = postgres.newDatabase();
+            pool.setJdbcUrl(
+                    database == Database.POSTGRESQL_POOLED
+                            ? closeLater(PgBouncer.before(postgres, "transaction"))
+                                    .jdbcUrl(name)
+                            : postgres.jdbcUrl(name));
             pool.setUsername(postgres.username());
             pool.setPassword(postgres.password());
         }

@@ -138,8 +138,16 @@ class ScriptsIT extends RedisScenario {
     }
 
     private String acquire(String instance, int placeMillis) {
-        String reply =
-                run(Script.ACQUIRE, instance, "1", "30000", "7@" + instance, "" + placeMillis, "wake:" + instance, "0", "0");
+        String reply = run(
+                Script.ACQUIRE,
+                instance,
+                "1",
+                "30000",
+                "7@" + instance,
+                "" + placeMillis,
+                "wake:" + instance,
+                "0",
+                "0");
         if (Script.isYes(reply)) {
             stamps.put(instance, reply.substring(1));
         }
