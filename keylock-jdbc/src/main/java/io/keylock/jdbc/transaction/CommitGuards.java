@@ -2,6 +2,7 @@ package io.keylock.jdbc.transaction;
 
 import io.keylock.jdbc.dialect.Dialect;
 import io.keylock.jdbc.dialect.Dialects;
+import io.keylock.jdbc.dialect.TransactionLocks;
 import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope.Guard;
 import io.keylock.spi.TransactionScope.Participant;
@@ -25,6 +26,19 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * commits, so a guard would come too late and could not be given back.
  */
 public final class CommitGuards {
+    private static final ThreadGuards OF_THREAD = new ThreadGuards() {
+        @Override
+        public boolean holds(String name) {
+            return holderOf(name) != null;
+        }
+
+        @Override
+        public int slotOf(String name) {
+            TransactionConnection holder = holderOf(name);
+            return holder == null ? TransactionLocks.NO_SLOT : holder.slotOfGuard(name);
+        }
+    };
+
     private CommitGuards() {}
 
     /** For keys that the thread has taken inside its transactions, or with entities loaded. */
@@ -34,7 +48,7 @@ public final class CommitGuards {
             // Its entities are about to be read again.
             PersistenceContexts.withConnectionsOfLoaded(BoundResources.all().values(), connection -> {
                 List<Guard> guards = guardsOf(participants, null);
-                new TransactionConnection(connection, List.of()).guard(guards, true);
+                new TransactionConnection(connection, List.of()).guard(guards, true, OF_THREAD);
             });
             return;
         }
@@ -81,9 +95,9 @@ public final class CommitGuards {
                 continue;
             }
             if (connection.isUnready()) {
-                connection.guardAtFirstUse(guards, readOnly);
+                connection.guardAtFirstUse(guards, readOnly, OF_THREAD);
             } else {
-                connection.guard(guards, readOnly);
+                connection.guard(guards, readOnly, OF_THREAD);
             }
         }
     }
@@ -98,5 +112,16 @@ public final class CommitGuards {
             }
         }
         return guards;
+    }
+
+    private static @Nullable TransactionConnection holderOf(String name) {
+        for (FollowedTransaction each = ThreadTransactions.top(); each != null; each = each.below()) {
+            for (TransactionConnection connection : each.knownConnections()) {
+                if (connection.holdsGuard(name)) {
+                    return connection;
+                }
+            }
+        }
+        return null;
     }
 }

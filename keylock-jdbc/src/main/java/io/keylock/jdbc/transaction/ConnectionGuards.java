@@ -41,7 +41,7 @@ final class ConnectionGuards {
     }
 
     /** Takes all the guards or none. If it only passes them, it waits until they are free. */
-    void take(List<Guard> guards, boolean onlyPass) {
+    void take(List<Guard> guards, boolean onlyPass, ThreadGuards ofThread) {
         if (guards.isEmpty()) {
             return;
         }
@@ -57,7 +57,7 @@ final class ConnectionGuards {
             locks = named;
             String schema = connection.getCatalog();
             guards.forEach(guard -> wanted.put(GuardName.of(schema, guard.namespace(), guard.key()), guard));
-            wanted.keySet().removeIf(ThreadGuards::holds);
+            wanted.keySet().removeIf(ofThread::holds);
             Map<String, Name> byText = new HashMap<>();
             wanted.forEach((name, guard) -> byText.put(name, new Name(name, guard.mode())));
             if (onlyPass) {

@@ -59,7 +59,7 @@ final class TransactionConnection {
     }
 
     /** Takes the guards, as the kind of lock that its database has. */
-    void guard(List<Guard> wanted, boolean onlyPass) {
+    void guard(List<Guard> wanted, boolean onlyPass, ThreadGuards ofThread) {
         if (wanted.isEmpty()) {
             return;
         }
@@ -71,10 +71,10 @@ final class TransactionConnection {
                 throw wanted.get(0).refusal(broken);
             }
             if (locks == null) {
-                guards.take(wanted, onlyPass);
+                guards.take(wanted, onlyPass, ofThread);
                 return;
             }
-            transactionGuards = new TransactionGuards(connection, locks, action -> onUse(Uses.Kind.STATEMENTS, action));
+            transactionGuards = new TransactionGuards(connection, locks, ofThread, action -> onUse(Uses.Kind.STATEMENTS, action));
         }
         transactionGuards.take(wanted, onlyPass);
     }
@@ -105,12 +105,12 @@ final class TransactionConnection {
     }
 
     /** Takes the guards once a lazy, streaming or aborted connection is next used. */
-    void guardAtFirstUse(List<Guard> wanted, boolean onlyPass) {
+    void guardAtFirstUse(List<Guard> wanted, boolean onlyPass, ThreadGuards ofThread) {
         if (pendingGuards.isEmpty()) {
             onUse(Uses.Kind.STATEMENTS, () -> {
                 // A holder is also asked for while a stream is still open.
                 if (!pendingGuards.isEmpty() && (isUnresolved() || !isUnready())) {
-                    guard(pendingGuards, onlyPass);
+                    guard(pendingGuards, onlyPass, ofThread);
                     pendingGuards.clear();
                 }
             });

@@ -27,6 +27,7 @@ import java.util.function.Consumer;
 final class TransactionGuards {
     private final Connection connection;
     private final TransactionLocks locks;
+    private final ThreadGuards ofThread;
     private final Consumer<Runnable> beforeEachUse;
 
     /** Those that it has taken, and may still have. */
@@ -38,9 +39,10 @@ final class TransactionGuards {
     private final Map<String, Guard> dueAtFirstUse = new HashMap<>();
     private final Map<String, Guard> dueAtCommit = new HashMap<>();
 
-    TransactionGuards(Connection connection, TransactionLocks locks, Consumer<Runnable> beforeEachUse) {
+    TransactionGuards(Connection connection, TransactionLocks locks, ThreadGuards ofThread, Consumer<Runnable> beforeEachUse) {
         this.connection = connection;
         this.locks = locks;
+        this.ofThread = ofThread;
         this.beforeEachUse = beforeEachUse;
     }
 
@@ -138,10 +140,10 @@ final class TransactionGuards {
         if (!isOfPermit(mode)) {
             return new Wanted(name, mode.isShared(), TransactionLocks.NO_SLOT, 0);
         }
-        int ofThread = ThreadGuards.slotOf(name);
-        return ofThread == TransactionLocks.NO_SLOT
+        int outer = ofThread.slotOf(name);
+        return outer == TransactionLocks.NO_SLOT
                 ? new Wanted(name, true, slotOf(name), mode.capacity())
-                : new Wanted(name, true, ofThread, 0);
+                : new Wanted(name, true, outer, 0);
     }
 
     private static boolean isOfPermit(LockMode mode) {
@@ -150,6 +152,6 @@ final class TransactionGuards {
 
     /** An outer transaction's guard keeps the next holder out just as well. It is asked for, as it may have gone. */
     private List<String> ofOthers(List<String> busy) {
-        return busy.stream().filter(name -> !ThreadGuards.holds(name)).toList();
+        return busy.stream().filter(name -> !ofThread.holds(name)).toList();
     }
 }
