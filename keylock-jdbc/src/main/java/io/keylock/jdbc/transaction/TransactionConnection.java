@@ -74,7 +74,8 @@ final class TransactionConnection {
                 guards.take(wanted, onlyPass, ofThread);
                 return;
             }
-            transactionGuards = new TransactionGuards(connection, locks, ofThread, action -> onUse(Uses.Kind.STATEMENTS, action));
+            transactionGuards =
+                    new TransactionGuards(connection, locks, ofThread, action -> onUse(Uses.Kind.STATEMENTS, action));
         }
         transactionGuards.take(wanted, onlyPass);
     }

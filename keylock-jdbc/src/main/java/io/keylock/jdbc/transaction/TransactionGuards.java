@@ -39,7 +39,8 @@ final class TransactionGuards {
     private final Map<String, Guard> dueAtFirstUse = new HashMap<>();
     private final Map<String, Guard> dueAtCommit = new HashMap<>();
 
-    TransactionGuards(Connection connection, TransactionLocks locks, ThreadGuards ofThread, Consumer<Runnable> beforeEachUse) {
+    TransactionGuards(
+            Connection connection, TransactionLocks locks, ThreadGuards ofThread, Consumer<Runnable> beforeEachUse) {
         this.connection = connection;
         this.locks = locks;
         this.ofThread = ofThread;
