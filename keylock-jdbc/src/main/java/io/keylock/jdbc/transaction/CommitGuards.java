@@ -2,6 +2,8 @@ package io.keylock.jdbc.transaction;
 
 import io.keylock.jdbc.dialect.Dialect;
 import io.keylock.jdbc.dialect.Dialects;
+import io.keylock.jdbc.dialect.TransactionLocks;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.TransactionScope.Guard;
 import io.keylock.spi.TransactionScope.Participant;
 import java.sql.Connection;
@@ -24,6 +26,19 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * commits, so a guard would come too late and could not be given back.
  */
 public final class CommitGuards {
+    private static final ThreadGuards OF_THREAD = new ThreadGuards() {
+        @Override
+        public boolean holds(String name) {
+            return holderOf(name) != null;
+        }
+
+        @Override
+        public int slotOf(String name) {
+            TransactionConnection holder = holderOf(name);
+            return holder == null ? TransactionLocks.NO_SLOT : holder.slotOfGuard(name);
+        }
+    };
+
     private CommitGuards() {}
 
     /** For keys that the thread has taken inside its transactions, or with entities loaded. */
@@ -33,7 +48,7 @@ public final class CommitGuards {
             // Its entities are about to be read again.
             PersistenceContexts.withConnectionsOfLoaded(BoundResources.all().values(), connection -> {
                 List<Guard> guards = guardsOf(participants, null);
-                new TransactionConnection(connection, List.of()).guard(guards, true, CommitGuards::isHeldByThisThread);
+                new TransactionConnection(connection, List.of()).guard(guards, true, OF_THREAD);
             });
             return;
         }
@@ -58,8 +73,8 @@ public final class CommitGuards {
         if (locks == null) {
             return dialect.transactionLocks() != null;
         }
-        List<Dialect.NamedLocks.Name> probe = List.of(new Dialect.NamedLocks.Name(
-                GuardName.of(null, "", "probe:" + UUID.randomUUID()), Dialect.NamedLocks.Use.EXCLUSIVE));
+        List<Dialect.NamedLocks.Name> probe = List.of(
+                new Dialect.NamedLocks.Name(GuardName.of(null, "", "probe:" + UUID.randomUUID()), LockMode.EXCLUSIVE));
         try {
             locks.take(connection, probe);
         } catch (SQLFeatureNotSupportedException turnedOff) {
@@ -80,9 +95,9 @@ public final class CommitGuards {
                 continue;
             }
             if (connection.isUnready()) {
-                connection.guardAtFirstUse(guards, readOnly, CommitGuards::isHeldByThisThread);
+                connection.guardAtFirstUse(guards, readOnly, OF_THREAD);
             } else {
-                connection.guard(guards, readOnly, CommitGuards::isHeldByThisThread);
+                connection.guard(guards, readOnly, OF_THREAD);
             }
         }
     }
@@ -99,15 +114,14 @@ public final class CommitGuards {
         return guards;
     }
 
-    /** An inner transaction would wait for its own outer one, which keeps the next holder out just as well. */
-    private static boolean isHeldByThisThread(String name) {
+    private static @Nullable TransactionConnection holderOf(String name) {
         for (FollowedTransaction each = ThreadTransactions.top(); each != null; each = each.below()) {
             for (TransactionConnection connection : each.knownConnections()) {
                 if (connection.holdsGuard(name)) {
-                    return true;
+                    return connection;
                 }
             }
         }
-        return false;
+        return null;
     }
 }

@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 public final class RedisSuite implements Suite {
     private static final String CALLS = "calls/s";
     private static final String COMMANDS = "commands/call";
+    private static final String STATEMENTS = "statements/call";
     private static final String WAIT_P99 = "wait p99, ms";
     private static final String WAIT_LONGEST = "longest wait, ms";
     private static final String SHARE = "smaller instance's share, %";
@@ -41,6 +42,9 @@ public final class RedisSuite implements Suite {
     private static final int HELD_KEYS = 10_000;
     private static final Duration HELD_LEASE = Duration.ofSeconds(3);
 
+    /** Each takes long, and the fair lock is renewed by the same watchdog as {@code RLock}. */
+    private static final List<Subject> HOLDERS = List.of(KEYLOCK, RLOCK, REDIS_LOCK_REGISTRY);
+
     @Override
     public void run(Plan plan, Report report) throws Exception {
         List<Workload> chosen = Stream.of(Workload.values())
@@ -51,7 +55,7 @@ public final class RedisSuite implements Suite {
                         chosen.stream()
                                 .filter(workload -> !workload.standsApart())
                                 .flatMap(workload -> subjects(plan, workload.label(), workload.subjects()).stream()),
-                        subjects(plan, HELD, Subject.EXCLUSIVE).stream())
+                        subjects(plan, HELD, HOLDERS).stream())
                 .distinct()
                 .toList();
         if (all.isEmpty() && chosen.isEmpty()) {
@@ -75,7 +79,8 @@ public final class RedisSuite implements Suite {
             if (!transactions.isEmpty()) {
                 try (MySqlDatabase database = new MySqlDatabase()) {
                     workloads.use(database);
-                    run.warmUp(transactions.get(0), all, Duration.ofSeconds(3));
+                    Workload first = transactions.get(0);
+                    run.warmUp(first, subjects(plan, first.label(), first.subjects()), Duration.ofSeconds(10));
                     for (Workload workload : transactions) {
                         run.measure(workload, redis + " " + database.describe() + ".");
                     }
@@ -105,7 +110,7 @@ public final class RedisSuite implements Suite {
             this.plan = plan;
             this.report = report;
             this.workloads = workloads;
-            this.turn = Duration.ofMillis(plan.quick() ? 200 : 500);
+            this.turn = Duration.ofMillis(plan.quick() ? 200 : 400);
         }
 
         /** Mostly with one thread, which leaves a core to the compiler. */
@@ -126,18 +131,26 @@ public final class RedisSuite implements Suite {
             if (plan.quick()) {
                 return 1;
             }
-            return workload == Workload.ONE_THREAD || workload == Workload.DISTINCT_KEYS ? 15 : 3;
+            return switch (workload) {
+                case ONE_THREAD, DISTINCT_KEYS, ONE_THREAD_TRANSACTION -> 9;
+                default -> 3;
+            };
         }
 
         void measure(Workload workload, String servers) throws Exception {
             String name = workload.label();
             List<Subject> subjects = subjects(plan, name, workload.subjects());
             if (workload.standsApart()) {
-                warmUp(workload, subjects, Duration.ofSeconds(6));
+                warmUp(workload, subjects, Duration.ofSeconds(4));
             }
             System.err.println("Measuring " + name);
             report.describe(name, workload.description() + servers);
 
+            if (workload == Workload.ONE_THREAD_TRANSACTION) {
+                for (Subject subject : subjects) {
+                    add(name, subject, STATEMENTS, workloads.statementsPerCall(subject, workload, turn.dividedBy(2)));
+                }
+            }
             // First, so that it also warms up this workload's own paths.
             Map<Subject, List<Double>> commands =
                     Rounds.run(1, subjects, subject -> workloads.commandsPerCall(subject, workload, turn.dividedBy(2)));
@@ -163,7 +176,7 @@ public final class RedisSuite implements Suite {
             report.describe(
                     HELD,
                     "One thread holds 10,000 keys through three leases of " + HELD_LEASE.toSeconds() + " s." + servers);
-            for (Subject subject : subjects(plan, HELD, Subject.EXCLUSIVE)) {
+            for (Subject subject : subjects(plan, HELD, HOLDERS)) {
                 System.err.println("Measuring " + HELD + "/" + subject.label());
                 Holding holding = workloads.hold(subject, HELD_KEYS, HELD_LEASE, HELD_LEASE.multipliedBy(3));
                 add(HELD, subject, LOST, holding.lost());
@@ -200,7 +213,8 @@ public final class RedisSuite implements Suite {
                 case ASYNC_DISTINCT_KEYS -> compare(name, Subject.RLOCKREACTIVE, 1);
                 case ASYNC_ONE_KEY -> compare(name, Subject.RLOCKREACTIVE, 2);
                 case PERMITS -> compare(name, RPERMITEXPIRABLESEMAPHORE, 1);
-                case HOT_TRANSACTION_1, HOT_TRANSACTION_2 -> {}
+                case ONE_THREAD_TRANSACTION -> compare(name, RLOCK, 0.8);
+                case HOT_TRANSACTION_1, HOT_TRANSACTION_2 -> compare(name, RLOCK, 1);
             }
             report.judge(name, FAILED, value(name, KEYLOCK, FAILED), atMost(0));
         }
