@@ -104,7 +104,7 @@ class ArchitectureTest {
             io.keylock.spring.weaving |
             io.keylock.spring.expression | io.keylock
             io.keylock.spring | io.keylock io.keylock.spring.weaving
-            io.keylock.spring.reactive | io.keylock io.keylock.spring.weaving
+            io.keylock.spring.reactive | io.keylock io.keylock.spi io.keylock.spring.weaving
             io.keylock.spring.method | io.keylock io.keylock.spring.reactive io.keylock.spi io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
             io.keylock.spring.selfcall | io.keylock io.keylock.spi io.keylock.spring io.keylock.spring.method
             io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.idempotent

@@ -139,17 +139,17 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
 
     @Override
     public List<String> takeAndLimit(Connection connection, List<Name> names, Duration lease) throws SQLException {
-        try (Statement statement = plainStatement(connection)) {
-            if (names.size() == 1) {
-                try {
-                    statement.execute(MySqlLiveness.INSTANCE.limitIf(taking(names.get(0)), lease));
-                    return List.of();
-                } catch (SQLException failure) {
-                    if (!liveness().isDeclined(failure)) {
-                        throw translated(failure);
-                    }
+        if (names.size() == 1) {
+            try {
+                liveness().execute(connection, MySqlLiveness.INSTANCE.limitIf(taking(names.get(0)), lease));
+                return List.of();
+            } catch (SQLException failure) {
+                if (!liveness().isDeclined(failure)) {
+                    throw translated(failure);
                 }
             }
+        }
+        try (Statement statement = plainStatement(connection)) {
             statement.execute(liveness().limit(lease));
             try {
                 return take(connection, names);
@@ -162,14 +162,14 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
 
     @Override
     public void releaseAndRestore(Connection connection, List<Name> names) throws SQLException {
+        if (names.size() == 1) {
+            String release = ", @keylock_wait_timeout = IF(" + releasing(names.get(0)) + ", NULL, NULL)";
+            liveness().execute(connection, liveness().restore() + release);
+            return;
+        }
+        release(connection, names);
         try (Statement statement = plainStatement(connection)) {
-            if (names.size() == 1) {
-                statement.execute(liveness().restore() + ", @keylock_wait_timeout = IF(" + releasing(names.get(0))
-                        + ", NULL, NULL)");
-            } else {
-                release(connection, names);
-                statement.execute(liveness().restore());
-            }
+            statement.execute(liveness().restore());
         }
     }
 

@@ -1,13 +1,13 @@
 package io.keylock.spring.selfcall;
 
 import io.keylock.spring.method.Hierarchy;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.asm.Type;
 import org.springframework.core.BridgeMethodResolver;
 import org.springframework.util.ClassUtils;
-import java.lang.reflect.Method;
-import org.springframework.asm.Type;
 
 /** A method as a class file names it. */
 record Member(String owner, String name, String descriptor) {
@@ -17,7 +17,8 @@ record Member(String owner, String name, String descriptor) {
     }
 
     /** Null for a constructor, and for a method of an inner class. */
-    @Nullable Method in(Class<?> beanClass) {
+    @Nullable
+    Method in(Class<?> beanClass) {
         return Hierarchy.of(beanClass).stream()
                 .filter(type -> isOf(type))
                 .flatMap(Hierarchy::methods)

@@ -62,7 +62,8 @@ public final class SelfCallCheck {
                         unlockedCalls(methods, beanClass).stream(),
                         target == beanClass || target.isInterface()
                                 ? Stream.empty()
-                                : new TargetCalls(beanClass, target, read(Hierarchy.of(target))).unlocked(methods).stream()))
+                                : new TargetCalls(beanClass, target, read(Hierarchy.of(target)))
+                                        .unlocked(methods).stream()))
                 .toList();
         if (!allowed && !unlocked.isEmpty()) {
             throw new KeyLockSetupException(
@@ -159,7 +160,8 @@ public final class SelfCallCheck {
         Method method = declaration.method();
         boolean inConstructor = call.caller().name().equals("<init>")
                 && !call.deferred()
-                && Hierarchy.of(declaration.beanClass()).stream().anyMatch(type -> call.caller().isOf(type));
+                && Hierarchy.of(declaration.beanClass()).stream()
+                        .anyMatch(type -> call.caller().isOf(type));
         if (inConstructor) {
             return "An object under construction is not yet a bean: make the call once the application has started.";
         }
@@ -185,7 +187,8 @@ public final class SelfCallCheck {
     private static boolean neverRuns(Method caller, Class<?> beanClass, List<Call> calls) {
         return !Hierarchy.implementation(caller, beanClass).equals(caller)
                 && calls.stream()
-                        .noneMatch(call -> !call.virtual() && caller.equals(call.callee().in(beanClass)));
+                        .noneMatch(call ->
+                                !call.virtual() && caller.equals(call.callee().in(beanClass)));
     }
 
     private static String problem(Call call, Declaration declaration) {

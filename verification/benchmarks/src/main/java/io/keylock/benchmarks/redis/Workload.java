@@ -81,7 +81,8 @@ enum Workload {
                 + switch (body) {
                     case EMPTY -> " The body is empty.";
                     case ROUND_TRIP -> " The body is one INCR on Redis.";
-                    case TRANSACTION -> " The body is a transaction that reads a row and updates it. KeyLock guards it.";
+                    case TRANSACTION ->
+                        " The body is a transaction that reads a row and updates it. KeyLock guards it.";
                 };
     }
 }

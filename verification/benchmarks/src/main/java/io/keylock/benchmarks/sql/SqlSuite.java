@@ -1,6 +1,5 @@
 package io.keylock.benchmarks.sql;
 
-import io.keylock.benchmarks.load.WarmUp;
 import static io.keylock.benchmarks.report.Target.atLeast;
 import static io.keylock.benchmarks.report.Target.atMost;
 import static io.keylock.benchmarks.sql.Subject.BY_HAND_ONE_CONNECTION;
@@ -11,6 +10,7 @@ import static io.keylock.benchmarks.sql.Subject.LOCAL_LOCK;
 import io.keylock.benchmarks.load.Database;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.load.Rounds;
+import io.keylock.benchmarks.load.WarmUp;
 import io.keylock.benchmarks.report.Figure;
 import io.keylock.benchmarks.report.Plan;
 import io.keylock.benchmarks.report.Report;
@@ -123,11 +123,13 @@ public final class SqlSuite implements Suite {
         /** With so few threads that no subject runs out of connections, and the compiler gets a core. */
         void warmUp(List<Subject> subjects) throws Exception {
             System.err.println("Warming up");
-            WarmUp.untilCompiled(plan, () -> Rounds.run(1, subjects, subject -> {
-                workloads.alone(subject, WARM_UP_TURN);
-                workloads.crowd(subject, 3, thread -> 0, WARM_UP_TURN);
-                return workloads.crowd(subject, 2, thread -> thread, WARM_UP_TURN);
-            }));
+            WarmUp.untilCompiled(
+                    plan,
+                    () -> Rounds.run(1, subjects, subject -> {
+                        workloads.alone(subject, WARM_UP_TURN);
+                        workloads.crowd(subject, 3, thread -> 0, WARM_UP_TURN);
+                        return workloads.crowd(subject, 2, thread -> thread, WARM_UP_TURN);
+                    }));
         }
 
         void uncontended() throws Exception {
