@@ -124,6 +124,23 @@ class GroupsIT extends MySqlScenario {
         assertThat(committed(0)).isZero();
     }
 
+    @Test
+    void aCommitThatOutlivesItsPermitStillCounts() {
+        Application app = application(1);
+        call("get_lock(?, 0)", guard.slot(0));
+
+        assertThatThrownBy(() -> incrementUnder(app, WRITER.permits(1))).hasMessageContaining("guard");
+        incrementUnder(app, WRITER.permits(2));
+
+        assertThat(committed(0)).isOne();
+    }
+
+    private static void incrementUnder(Application app, LockSpec spec) {
+        try (KeyLock held = app.locks.acquire(spec)) {
+            app.transactions.run(() -> app.increment(0));
+        }
+    }
+
     private static void inInnerTransaction(Application app, LockSpec spec, Runnable work) {
         try (KeyLock held = app.locks.acquire(spec)) {
             app.transactions.run(() -> app.newTransactions.run(work));

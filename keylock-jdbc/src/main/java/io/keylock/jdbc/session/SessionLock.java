@@ -8,6 +8,7 @@ import io.keylock.jdbc.dialect.Liveness;
 import io.keylock.jdbc.pinning.PinnedConnection;
 import io.keylock.jdbc.transaction.CommitsInDoubt;
 import io.keylock.spi.Grant;
+import io.keylock.spi.LockMode;
 import io.keylock.spi.LockRequest;
 import io.keylock.spi.TransactionScope.Transaction;
 import java.sql.SQLException;
@@ -46,6 +47,7 @@ final class SessionLock implements Grant {
     final LockSql.Statements statements;
     private final Together together;
     private final LockSql sql;
+    private final boolean isPermit;
     private final Duration lease;
     private final Liveness.@Nullable Link link;
     private final BooleanSupplier sessionIsUnbroken;
@@ -55,12 +57,19 @@ final class SessionLock implements Grant {
     private int holders = 1;
     long sessionId;
 
-    SessionLock(PinnedConnection pin, Together together, LockSql sql, LockSql.Statements statements, Duration lease)
+    SessionLock(
+            PinnedConnection pin,
+            Together together,
+            LockSql sql,
+            LockSql.Statements statements,
+            LockMode mode,
+            Duration lease)
             throws SQLException {
         this.pin = pin;
         this.together = together;
         this.sql = sql;
         this.statements = statements;
+        this.isPermit = !mode.isExclusive() && !mode.isShared();
         this.lease = lease;
         this.sessionIsUnbroken = sql.watchSession(pin);
         this.link =
@@ -249,8 +258,9 @@ final class SessionLock implements Grant {
         pin.joinThread();
     }
 
+    /** A permit is granted without a look at the guard's slots, where a commit that has outlived its own permit still counts. */
     @Override
     public boolean guards(Transaction transaction) {
-        return pin.carries(transaction) && sessionIsUnbroken.getAsBoolean();
+        return !isPermit && pin.carries(transaction) && sessionIsUnbroken.getAsBoolean();
     }
 }

@@ -160,7 +160,12 @@ public abstract class SessionLockBackend implements LockBackend {
         requireSingleSession(pin);
         String guard = GuardName.of(pin.poolSchema(), namespace(), key);
         return new SessionLock(
-                pin, together, sql, sql.statementsFor(namespaceOf(pin), key, guard, request.mode()), lease);
+                pin,
+                together,
+                sql,
+                sql.statementsFor(namespaceOf(pin), key, guard, request.mode()),
+                request.mode(),
+                lease);
     }
 
     /** A wrapping driver shows only in the pool's URL, and a pool that was given a data source has none. */

@@ -1,5 +1,6 @@
 package io.keylock.benchmarks.redis;
 
+import io.keylock.benchmarks.load.WarmUp;
 import static io.keylock.benchmarks.redis.Subject.KEYLOCK;
 import static io.keylock.benchmarks.redis.Subject.REDIS_LOCK_REGISTRY;
 import static io.keylock.benchmarks.redis.Subject.RLOCK;
@@ -80,7 +81,10 @@ public final class RedisSuite implements Suite {
                 try (MySqlDatabase database = new MySqlDatabase()) {
                     workloads.use(database);
                     Workload first = transactions.get(0);
-                    run.warmUp(first, subjects(plan, first.label(), first.subjects()), Duration.ofSeconds(10));
+                    List<Subject> warmed = subjects(plan, first.label(), first.subjects());
+                    database.syncCommits(false);
+                    WarmUp.untilCompiled(plan, () -> run.warmUp(first, warmed, Duration.ofSeconds(5)));
+                    database.syncCommits(true);
                     for (Workload workload : transactions) {
                         run.measure(workload, redis + " " + database.describe() + ".");
                     }
@@ -116,9 +120,11 @@ public final class RedisSuite implements Suite {
         /** Mostly with one thread, which leaves a core to the compiler. */
         void warmUp(List<Subject> subjects) throws Exception {
             System.err.println("Warming up");
-            warmUp(Workload.DISTINCT_KEYS, subjects, Duration.ofSeconds(3));
-            warmUp(Workload.HOT_ROUND_TRIP_2, subjects, Duration.ofSeconds(2));
-            warmUp(Workload.ONE_THREAD, subjects, Duration.ofSeconds(6));
+            WarmUp.untilCompiled(plan, () -> {
+                warmUp(Workload.DISTINCT_KEYS, subjects, Duration.ofSeconds(3));
+                warmUp(Workload.HOT_ROUND_TRIP_2, subjects, Duration.ofSeconds(1));
+                warmUp(Workload.ONE_THREAD, subjects, Duration.ofSeconds(3));
+            });
         }
 
         void warmUp(Workload workload, List<Subject> subjects, Duration total) throws Exception {
