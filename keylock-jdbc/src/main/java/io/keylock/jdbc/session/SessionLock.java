@@ -258,9 +258,12 @@ final class SessionLock implements Grant {
         pin.joinThread();
     }
 
-    /** A permit is granted without a look at the guard's slots, where a commit that has outlived its own permit still counts. */
+    /**
+     * A permit is granted without a look at the guard's slots, where a commit that has outlived its own permit still counts. A
+     * supervised transaction has begun already, so the guard's statement would fix its snapshot ahead of its further keys.
+     */
     @Override
     public boolean guards(Transaction transaction) {
-        return !isPermit && pin.carries(transaction) && sessionIsUnbroken.getAsBoolean();
+        return (!isPermit || pin.supervisor() != null) && pin.carries(transaction) && sessionIsUnbroken.getAsBoolean();
     }
 }
