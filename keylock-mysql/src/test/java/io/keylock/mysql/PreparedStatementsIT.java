@@ -26,6 +26,17 @@ class PreparedStatementsIT extends MySqlScenario {
     }
 
     @Test
+    void eachRunOfAStatementAsksAnew() {
+        for (int round = 0; round < 3; round++) {
+            holdOutside(KEY);
+            assertThat(app.locks.tryAcquire(KEY, Duration.ZERO)).isEmpty();
+            assertThat(app.locks.tryAcquire(KEY, Duration.ZERO)).isEmpty();
+            releaseOutside(KEY);
+            assertLocks();
+        }
+    }
+
+    @Test
     void aServerThatPreparesNoMoreStillLocks() {
         int most = observer.queryForObject("select @@global.max_prepared_stmt_count", int.class);
         observer.execute("set global max_prepared_stmt_count = 0");

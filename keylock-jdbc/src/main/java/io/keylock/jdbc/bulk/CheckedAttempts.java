@@ -1,6 +1,8 @@
 package io.keylock.jdbc.bulk;
 
 import io.keylock.jdbc.dialect.Inserts;
+import io.keylock.jdbc.transaction.Causes;
+import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,6 +26,9 @@ final class CheckedAttempts<R> implements BadRowSearch.Attempts {
 
     /** The row that went in alone ahead of its block. It stays if the rest fails, and later attempts leave it out. */
     private int sentAhead = -1;
+
+    /** A callback's latest. It may quote a row. */
+    private @Nullable RuntimeException lastFailure;
 
     private final class Callback {
         final Consumer<List<R>> insert;
@@ -61,7 +66,9 @@ final class CheckedAttempts<R> implements BadRowSearch.Attempts {
     /** With no row standing. Its reads are undone too, so that the caller gets neither their snapshot nor their locks. */
     BitSet forecast(String constraint) {
         BitSet likely = new BitSet();
-        savepoints.attempt(() -> likely.or(inserts.forecast(constraint, columns -> RecordValues.in(rows, columns))));
+        List<SQLException> refusals = lastFailure == null ? List.of() : Causes.sql(lastFailure);
+        savepoints.attempt(
+                () -> likely.or(inserts.forecast(constraint, refusals, columns -> RecordValues.in(rows, columns))));
         undoAll();
         return likely;
     }
@@ -90,7 +97,12 @@ final class CheckedAttempts<R> implements BadRowSearch.Attempts {
             sent.set(from, to);
             sentFirst.set(from);
             long before = checked ? inserts.writes() : 0;
-            callback.insert.accept(rows.subList(from, to));
+            try {
+                callback.insert.accept(rows.subList(from, to));
+            } catch (RuntimeException failure) {
+                lastFailure = failure;
+                throw failure;
+            }
             if (checked) {
                 savepoints.flush();
                 if (inserts.writes() == before) {

@@ -49,7 +49,6 @@ final class JooqRecords {
                         fields::add,
                         field -> !Modifier.isStatic(field.getModifiers())
                                 && !field.getType().isPrimitive()
-                                && !field.isSynthetic()
                                 && field.trySetAccessible());
             } catch (IllegalStateException unreadable) {
                 // A library's class may have a field of a type that is optional, and absent.

@@ -78,26 +78,37 @@ final class Alarm {
     }
 
     private static void watch() {
-        while (true) {
-            List<Alarm> ringing;
-            long until;
-            synchronized (PENDING) {
-                if (PENDING.isEmpty() && !setSinceLastLook) {
-                    watcher = null;
-                    return;
-                }
-                ringing = look(System.nanoTime());
-                until = nextLook;
-            }
-            if (ringing.isEmpty()) {
-                // An interrupt would keep it from ever sleeping again.
-                Thread.interrupted();
-                LockSupport.parkNanos(until - System.nanoTime());
-            } else {
-                // No sleep follows, since the work may have used up a wake-up.
-                ringing.forEach(Alarm::ringSafely);
+        for (boolean goesOn = true; goesOn; ) {
+            try {
+                goesOn = ringOrSleep();
+            } catch (RuntimeException | Error passing) {
+                // As for want of memory. Without this thread, no session would get its heartbeat.
+                LockSupport.parkNanos(LOOK_NANOS);
             }
         }
+    }
+
+    /** False if the thread is no longer needed. */
+    private static boolean ringOrSleep() {
+        List<Alarm> ringing;
+        long until;
+        synchronized (PENDING) {
+            if (PENDING.isEmpty() && !setSinceLastLook) {
+                watcher = null;
+                return false;
+            }
+            ringing = look(System.nanoTime());
+            until = nextLook;
+        }
+        if (ringing.isEmpty()) {
+            // An interrupt would keep it from ever sleeping again.
+            Thread.interrupted();
+            LockSupport.parkNanos(until - System.nanoTime());
+        } else {
+            // No sleep follows, since the work may have used up a wake-up.
+            ringing.forEach(Alarm::ringSafely);
+        }
+        return true;
     }
 
     /** Returns those that are due, and plans the next look. */

@@ -38,12 +38,17 @@ public final class Heartbeat {
     /** Takes a share, once the session has the limit. */
     public static Heartbeat join(Liveness.Link link, Duration lease) {
         synchronized (ALL) {
-            Heartbeat heartbeat = ALL.computeIfAbsent(link.identity(), identity -> new Heartbeat(link, lease));
-            if (heartbeat.shares++ == 0 || lease.compareTo(heartbeat.lease) < 0) {
+            Heartbeat known = ALL.get(link.identity());
+            Heartbeat heartbeat = known != null ? known : new Heartbeat(link, lease);
+            if (known == null || lease.compareTo(heartbeat.lease) < 0) {
+                // First, since it fails if no thread can be started.
+                Alarm faster = heartbeat.ticksFor(lease);
                 heartbeat.stop();
+                heartbeat.ticks = faster;
                 heartbeat.lease = lease;
-                heartbeat.start();
+                ALL.put(link.identity(), heartbeat);
             }
+            heartbeat.shares++;
             return heartbeat;
         }
     }
@@ -60,14 +65,19 @@ public final class Heartbeat {
         }
     }
 
-    private void start() {
+    private @Nullable Alarm ticksFor(Duration limit) {
         Liveness.Beat beat = link.beat();
-        if (beat != null) {
-            ticks = Alarm.every(lease.toMillis() / BEATS_IN_A_LEASE, () -> {
-                if (beating.compareAndSet(false, true)) {
-                    Daemons.run(() -> send(beat));
-                }
-            });
+        return beat == null ? null : Alarm.every(limit.toMillis() / BEATS_IN_A_LEASE, () -> tick(beat));
+    }
+
+    private void tick(Liveness.Beat beat) {
+        if (beating.compareAndSet(false, true)) {
+            try {
+                Daemons.run(() -> send(beat));
+            } catch (RuntimeException | Error noThread) {
+                beating.set(false);
+                throw noThread;
+            }
         }
     }
 

@@ -72,9 +72,13 @@ public class Inserts {
     /**
      * Guesses which rows the unique key or the CHECK, named as by {@link #subjectOf}, will refuse. It may read tables.
      *
+     * @param refusals how it refused a block
      * @param valuesIn gives the rows' values for some columns, by each row's index and in that order
      */
-    public BitSet forecast(String constraint, Function<List<String>, Map<Integer, List<Object>>> valuesIn) {
+    public BitSet forecast(
+            String constraint,
+            List<SQLException> refusals,
+            Function<List<String>, Map<Integer, List<Object>>> valuesIn) {
         return new BitSet();
     }
 

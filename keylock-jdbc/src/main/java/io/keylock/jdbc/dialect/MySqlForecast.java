@@ -1,7 +1,9 @@
 package io.keylock.jdbc.dialect;
 
 import static java.util.Collections.nCopies;
+import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Asks MySQL which rows a unique key or a CHECK would refuse, for a small part of what inserting and undoing them costs.
  * It uses plain JDBC, since JdbcTemplate logs parameters and warnings, which hold values.
+ *
+ * <p>A callback may hash or encrypt what a record holds, which must then not reach the server. So a key's values are sent only once the
+ * server has quoted those of one row, and a CHECK's only if they are numbers or dates for columns of such types.
  */
 final class MySqlForecast {
     /** Keeps a query within the range optimizer's memory. */
@@ -33,6 +39,9 @@ final class MySqlForecast {
             SELECT table_name FROM information_schema.table_constraints
             WHERE constraint_schema = DATABASE() AND constraint_type = 'CHECK' AND constraint_name = ?""";
 
+    private static final Pattern ENTRY = Pattern.compile("(?s)Duplicate entry '(.*)' for key '");
+    private static final Pattern NUMBER_OR_DATE =
+            Pattern.compile("\\w*int|decimal|float|double|date|datetime|timestamp");
     private static final Pattern COLUMN = Pattern.compile("(?m)^  (`[^`\n]+`) (\\w+)");
 
     private final Connection connection;
@@ -46,13 +55,16 @@ final class MySqlForecast {
 
     /** See {@link Inserts#forecast}. MySQL names a key as {@code table.key}. MariaDB neither does, nor has VALUES ROW. */
     static BitSet of(
-            Connection connection, String constraint, Function<List<String>, Map<Integer, List<Object>>> valuesIn)
+            Connection connection,
+            String constraint,
+            List<SQLException> refusals,
+            Function<List<String>, Map<Integer, List<Object>>> valuesIn)
             throws SQLException {
         MySqlForecast forecast = new MySqlForecast(connection, valuesIn);
         int dot = constraint.indexOf('.');
         try {
             if (dot > 0) {
-                forecast.findDuplicates(constraint.substring(0, dot), constraint.substring(dot + 1));
+                forecast.findDuplicates(constraint.substring(0, dot), constraint.substring(dot + 1), refusals);
             } else if (!connection.getMetaData().getDatabaseProductVersion().contains("MariaDB")) {
                 forecast.findBreaches(constraint);
             }
@@ -66,7 +78,7 @@ final class MySqlForecast {
         return forecast.refused;
     }
 
-    private void findDuplicates(String table, String key) throws SQLException {
+    private void findDuplicates(String table, String key, List<SQLException> refusals) throws SQLException {
         String definition = definitionOf(table);
         String head = key.equals("PRIMARY") ? "PRIMARY KEY" : "UNIQUE KEY `" + Pattern.quote(key) + "`";
         // Whole columns of a visible index: any other key could cost a scan of the table.
@@ -92,6 +104,15 @@ final class MySqlForecast {
                 refused.set(row);
             }
         });
+        Set<String> quoted = refusals.stream()
+                .flatMap(refusal ->
+                        ENTRY.matcher(String.valueOf(refusal.getMessage())).results())
+                .map(entry -> comparable(entry.group(1)))
+                .collect(toSet());
+        if (firstWith.keySet().stream().noneMatch(text -> quoted.contains(String.join("-", text)))) {
+            refused.clear();
+            return;
+        }
         String names = namesOf(columns);
         String select = "SELECT " + names + " FROM `" + table + "` WHERE (" + names + ") IN (";
         for (List<String> stored : query(select, "", keys, ")")) {
@@ -125,8 +146,15 @@ final class MySqlForecast {
             return;
         }
         List<MatchResult> columns = columnsIn(condition.group(1), definition);
+        if (!columns.stream()
+                .allMatch(column -> NUMBER_OR_DATE.matcher(column.group(2)).matches())) {
+            return;
+        }
         List<List<Object>> numbered = new ArrayList<>();
         valuesOf(columns).forEach((row, values) -> {
+            if (values.stream().anyMatch(String.class::isInstance)) {
+                return;
+            }
             List<Object> withNumber = new ArrayList<>(values);
             withNumber.add(row);
             numbered.add(withNumber);
@@ -144,11 +172,12 @@ final class MySqlForecast {
         }
     }
 
-    /** Each has the quoted name and the type as its groups. */
+    /** In the order in which they are named. Each has the quoted name and the type as its groups. */
     private static List<MatchResult> columnsIn(String sql, String definition) {
         return COLUMN.matcher(definition)
                 .results()
                 .filter(column -> sql.contains(column.group(1)))
+                .sorted(comparingInt(column -> sql.indexOf(column.group(1))))
                 .toList();
     }
 

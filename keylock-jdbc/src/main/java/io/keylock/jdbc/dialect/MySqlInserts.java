@@ -97,8 +97,12 @@ final class MySqlInserts extends Inserts {
     }
 
     @Override
-    public BitSet forecast(String constraint, Function<List<String>, Map<Integer, List<Object>>> valuesIn) {
-        return requireNonNull(jdbc.execute((Connection same) -> MySqlForecast.of(same, constraint, valuesIn)));
+    public BitSet forecast(
+            String constraint,
+            List<SQLException> refusals,
+            Function<List<String>, Map<Integer, List<Object>>> valuesIn) {
+        return requireNonNull(
+                jdbc.execute((Connection same) -> MySqlForecast.of(same, constraint, refusals, valuesIn)));
     }
 
     @Override

@@ -36,9 +36,10 @@ class ForecastIT extends BulkScenario {
 
     @BeforeEach
     void createSales() {
-        jdbc.execute("create table sale (id int primary key, shop_code varchar(12) collate utf8mb4_unicode_ci,"
-                + " day date, amount bigint, unique key daily (day, shop_code),"
-                + " constraint sane check (amount > 0 and shop_code <> 'it''s ?')) charset utf8mb4");
+        jdbc.execute(
+                "create table sale (id int primary key, shop_code varchar(12) collate utf8mb4_unicode_ci,"
+                        + " day date, amount bigint, unique key daily (day, shop_code),"
+                        + " constraint sane check (amount > 0 or day < '2000-01-01'), constraint named check (shop_code <> 'it''s ?')) charset utf8mb4");
         jdbc.update("insert into sale values (-1, 'taken', ?, 1)", DAY);
     }
 
@@ -48,15 +49,14 @@ class ForecastIT extends BulkScenario {
                 id -> new Sale(-1, "s" + id, DAY, 1L),
                 id -> new Sale(id - 5, "s" + id, DAY, 1L),
                 id -> new Sale(id, "TAKEN", DAY, 1L),
-                id -> new Sale(id, "s" + id, DAY, 0L),
-                id -> new Sale(id, "it's ?", DAY.plusDays(id), 1L))) {
+                id -> new Sale(id, "s" + id, DAY, 0L))) {
             jdbc.update("delete from sale where id >= 0");
             rowsSent = callbacks = 0;
 
             assertSkipsEveryFiftieth(insertSales(everyFiftieth(bad), sale -> sale));
 
             if (!jdbc.queryForObject("select version() like '%MariaDB%'", Boolean.class)) {
-                assertThat(rowsSent).isEqualTo(COUNT + BadRowSearch.LARGEST_BLOCK);
+                assertThat(rowsSent).as("%s", bad.apply(49)).isEqualTo(COUNT + BadRowSearch.LARGEST_BLOCK);
                 assertThat(callbacks).isLessThan(2 * COUNT / 50 + 5);
             }
         }
@@ -67,7 +67,7 @@ class ForecastIT extends BulkScenario {
         assertSkipsEveryFiftieth(insertSales(
                 everyFiftieth(id -> switch (id / 50 % 4) {
                     case 0 -> new Sale(-1, "s" + id, DAY, null);
-                    case 1 -> new Sale(id, "s" + id, null, -1L);
+                    case 1 -> new Sale(id, "s" + id, DAY, -1L);
                     case 2 -> new Sale(id, "tàken", DAY, 1L);
                     default -> new Sale(id, "far too long for it", DAY, 1L);
                 }),
@@ -82,6 +82,31 @@ class ForecastIT extends BulkScenario {
 
         assertSkipsEveryFiftieth(insertSales(
                 rows, sale -> new Sale(sale.id(), sale.shopCode(), DAY, sale.id() % 50 == 49 ? 0L : 1L)));
+    }
+
+    @Test
+    void sendsNoTextThatTheCallbackKeepsFromTheServer() {
+        for (String stored : List.of("taken", "it's ?")) {
+            jdbc.update("delete from sale where id >= 0");
+            List<Sale> rows = IntStream.range(0, COUNT)
+                    .mapToObj(id -> new Sale(id, "secret" + id, DAY, 1L))
+                    .toList();
+            jdbc.execute("set global log_output = 'TABLE', global general_log = 1");
+            try {
+                assertSkipsEveryFiftieth(insertSales(
+                        rows, sale -> new Sale(sale.id(), sale.id() % 50 == 49 ? stored : "h" + sale.id(), DAY, 1L)));
+            } finally {
+                jdbc.execute("set global general_log = 0");
+            }
+
+            assertThat(logged("h2498")).isPositive();
+            assertThat(logged("secret")).isZero();
+        }
+    }
+
+    private int logged(String text) {
+        return jdbc.queryForObject(
+                "select count(*) from mysql.general_log where argument like ?", Integer.class, "%" + text + "%");
     }
 
     @Test

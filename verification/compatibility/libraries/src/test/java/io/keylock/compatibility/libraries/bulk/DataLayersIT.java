@@ -94,6 +94,21 @@ class DataLayersIT {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"READ_COMMITTED", "REPEATABLE_READ"})
+    void jooqRecordsThatAnAnonymousClassCapturesAreSentOnce(Isolation isolation) {
+        List<ItemRecord> records = CODES.stream().map(this::newRecord).toList();
+
+        insert(isolation, List.of(0, 1, 2, 3, 4), new Consumer<List<Integer>>() {
+            @Override
+            public void accept(List<Integer> lines) {
+                lines.forEach(line -> records.get(line).insert());
+            }
+        });
+
+        assertThat(codes()).containsExactly(1, 2, 4, 5);
+    }
+
     private record Importer(Consumer<ItemRecord> write, Map<Integer, ItemRecord> byLine) {
         void insertAll(List<Integer> lines) {
             lines.forEach(line -> write.accept(byLine.get(line)));
