@@ -27,6 +27,7 @@ final class ScriptClient {
 
     private final RedissonClient client;
     private final RScript scripts;
+    private final SilentConnections silentConnections;
     private final Pipeline<Command> pipeline = new Pipeline<>(commands -> dispatch(commands, false, RELOADS));
     private final boolean clustered;
     private final boolean batches;
@@ -37,6 +38,7 @@ final class ScriptClient {
     ScriptClient(RedissonClient client, int replicas, Duration replicaTimeout) {
         this.client = client;
         this.shards = new Shards(client);
+        this.silentConnections = new SilentConnections(client);
         this.scripts = sendingOnce(client, Command.CODEC);
         this.clustered = client.getConfig().isClusterConfig();
         // In a cluster a batch waits for its slowest node, and a lazy client connects on whichever thread sends.
@@ -115,10 +117,12 @@ final class ScriptClient {
 
     /** Redisson loads a forgotten script once, and gives up if the server forgets it again before the call. */
     private CompletableFuture<String> singly(Command command, int reloads) {
-        return command.on(scripts)
-                .exceptionallyCompose(failure -> reloads > 0 && ErrorReply.SCRIPT_FORGOTTEN.is(failure)
-                        ? singly(command, reloads - 1)
-                        : CompletableFuture.failedFuture(failure));
+        return command.on(scripts).exceptionallyCompose(failure -> {
+            silentConnections.noteFailure(command.key(), failure);
+            return reloads > 0 && ErrorReply.SCRIPT_FORGOTTEN.is(failure)
+                    ? singly(command, reloads - 1)
+                    : CompletableFuture.failedFuture(failure);
+        });
     }
 
     /** Each is still a script of its own, so a proxy that routes by key still sends it to the right server. */
@@ -130,6 +134,7 @@ final class ScriptClient {
                 commands.stream().map(command -> command.on(batched)).toList();
         return batch.executeAsync().toCompletableFuture().whenComplete((result, failure) -> {
             if (failure != null) {
+                silentConnections.noteFailure(commands.get(0).key(), failure);
                 salvage(commands, replies, failure, waits, reloads);
                 return;
             }
