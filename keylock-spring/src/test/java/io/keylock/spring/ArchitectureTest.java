@@ -135,7 +135,7 @@ class ArchitectureTest {
             io.keylock.jdbc..            | org.springframework.. jakarta.persistence.. org.hibernate.. org.mybatis.. org.apache.ibatis..
             io.keylock.mysql             | com.mysql..
             io.keylock.postgresql        | org.postgresql..
-            io.keylock.redis             | org.redisson..
+            io.keylock.redis             | org.redisson.. io.netty..
             io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.advice | org.springframework.. org.aopalliance.. org.aspectj..
             io.keylock.spring.micrometer | io.micrometer..
             """)

@@ -165,9 +165,13 @@ final class MySqlForecast {
         }
     }
 
+    static String showCreateTable(String table) {
+        return "SHOW CREATE TABLE `" + table.replace("`", "``") + "`";
+    }
+
     private String definitionOf(String table) throws SQLException {
         try (Statement statement = Dialect.plainStatement(connection);
-                ResultSet definition = statement.executeQuery(MySqlInserts.showCreateTable(table))) {
+                ResultSet definition = statement.executeQuery(showCreateTable(table))) {
             return definition.next() ? definition.getString(2) : "";
         }
     }

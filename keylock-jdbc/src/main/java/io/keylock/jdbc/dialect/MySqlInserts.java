@@ -157,10 +157,6 @@ final class MySqlInserts extends Inserts {
     /** information_schema is as old as the transaction's snapshot, but this statement is not. */
     @Override
     public String definitionQuery(String table) {
-        return showCreateTable(table);
-    }
-
-    static String showCreateTable(String table) {
-        return "SHOW CREATE TABLE `" + table.replace("`", "``") + "`";
+        return MySqlForecast.showCreateTable(table);
     }
 }

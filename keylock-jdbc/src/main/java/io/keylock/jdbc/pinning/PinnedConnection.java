@@ -8,12 +8,26 @@ import org.jspecify.annotations.Nullable;
 
 /** For backends: a connection that stays out of its pool until this is closed, by the thread or the call that pinned it. */
 public final class PinnedConnection implements AutoCloseable {
-    private final PoolPins pins;
+    /** The pins of the connection's pool. */
+    interface Pins {
+        /** As {@link #poolQueueMark}. */
+        long queueMark();
+
+        PinnedConnection pinApart() throws SQLException;
+
+        /** The calling thread is lent it from now on. */
+        void remember(BorrowedConnection borrowed);
+
+        /** False if it was not the calling thread's. */
+        boolean forget(BorrowedConnection borrowed);
+    }
+
+    private final Pins pins;
     private final Runnable beforeUnpin;
     private final BorrowedConnection borrowed;
     private boolean closed;
 
-    PinnedConnection(BorrowedConnection borrowed, PoolPins pins, Runnable beforeUnpin) {
+    PinnedConnection(BorrowedConnection borrowed, Pins pins, Runnable beforeUnpin) {
         this.pins = pins;
         this.beforeUnpin = beforeUnpin;
         this.borrowed = borrowed;

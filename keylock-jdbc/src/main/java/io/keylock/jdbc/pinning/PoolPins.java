@@ -26,6 +26,7 @@ public final class PoolPins {
     private final AtomicLong borrowsBegun = new AtomicLong();
     private final AtomicLong borrowsEnded = new AtomicLong();
 
+    private final PinnedConnection.Pins ofPool = new OfPool();
     private final Supplier<DataSource> pool;
 
     /** Creates them for a plain pool. */
@@ -45,7 +46,7 @@ public final class PoolPins {
         BorrowedConnection borrowed = found != null ? found : borrow();
         PinnedConnection pin = pin(borrowed, () -> forgetIfLastPin(borrowed));
         if (borrowed.isLastPin()) {
-            remember(borrowed);
+            ofPool.remember(borrowed);
         }
         return pin;
     }
@@ -54,13 +55,7 @@ public final class PoolPins {
         if (borrowed.pin() && borrowed.watchOnce()) {
             PoolHooks.abortIfReclaimed(borrowed.connection, borrowed::mayHaveLocks);
         }
-        return new PinnedConnection(borrowed, this, beforeUnpin);
-    }
-
-    PinnedConnection pinApart() throws SQLException {
-        BorrowedConnection borrowed = borrow();
-        borrowed.pin();
-        return new PinnedConnection(borrowed, this, () -> {});
+        return new PinnedConnection(borrowed, ofPool, beforeUnpin);
     }
 
     /** Whether {@link #pin()} would find a connection without borrowing one. */
@@ -69,24 +64,9 @@ public final class PoolPins {
         return freePinned() != null || (openHandles.get().get() > 0 && ownConnection() != null);
     }
 
-    /** -1 if nobody waits for the pool. Otherwise a number that changes whenever somebody's wait ends. */
-    long queueMark() {
-        long ended = borrowsEnded.get();
-        return borrowsBegun.get() > ended ? ended : -1;
-    }
-
-    void remember(BorrowedConnection borrowed) {
-        pinned.get().add(borrowed);
-    }
-
-    /** False if it was not this thread's. */
-    boolean forget(BorrowedConnection borrowed) {
-        return pinned.get().remove(borrowed);
-    }
-
     void forgetIfLastPin(BorrowedConnection borrowed) {
         if (borrowed.isLastPin()) {
-            forget(borrowed);
+            ofPool.forget(borrowed);
         }
     }
 
@@ -127,5 +107,30 @@ public final class PoolPins {
             }
         }
         return null;
+    }
+
+    private final class OfPool implements PinnedConnection.Pins {
+        @Override
+        public long queueMark() {
+            long ended = borrowsEnded.get();
+            return borrowsBegun.get() > ended ? ended : -1;
+        }
+
+        @Override
+        public PinnedConnection pinApart() throws SQLException {
+            BorrowedConnection borrowed = borrow();
+            borrowed.pin();
+            return new PinnedConnection(borrowed, ofPool, () -> {});
+        }
+
+        @Override
+        public void remember(BorrowedConnection borrowed) {
+            pinned.get().add(borrowed);
+        }
+
+        @Override
+        public boolean forget(BorrowedConnection borrowed) {
+            return pinned.get().remove(borrowed);
+        }
     }
 }

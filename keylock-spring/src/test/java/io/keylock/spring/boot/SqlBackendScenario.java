@@ -254,8 +254,11 @@ abstract class SqlBackendScenario {
 
     @Test
     void failsEvenALazyStartWhenItCannotConnect() {
-        assertThatThrownBy(
-                        () -> start(NO_JPA, "spring.main.lazy-initialization=true", "spring.datasource.password=wrong"))
+        assertThatThrownBy(() -> start(
+                        NO_JPA,
+                        "spring.main.lazy-initialization=true",
+                        "keylock.idempotency.initialize-schema=never",
+                        "spring.datasource.password=wrong"))
                 .hasMessageContainingAll("could not connect", "'dataSource'");
     }
 
