@@ -47,6 +47,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
     private @Nullable AsyncHold wanted;
     private @Nullable CompletableFuture<Boolean> timer;
     private long timerDue;
+    private long turnAskedAt;
     private volatile boolean hasAKey;
     private volatile boolean waitIsOver;
 
@@ -188,7 +189,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
         KeyLockTimeoutException timeout = engine.failures.noTurn(key, request.deadline());
         ReportedRequest report = engine.reportOf(requireNonNull(held.get(key)).hold);
         if (report != null) {
-            report.failed(timeout);
+            report.failedSince(turnAskedAt, timeout);
         }
         throw timeout;
     }
@@ -198,9 +199,11 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
             AsyncHold hold = each.engine == engine && each.hasAKey ? each.held.get(key) : null;
             if (hold != null) {
                 engine.requireCovered(hold.hold, request.spec().mode());
-                NestedTurn turn = each.turns
-                        .getOrDefault(key, hold.outermost)
-                        .enter(request.spec().mode().isShared(), this::wake);
+                if (hold.isShared()) {
+                    // Nothing inside it can write, so there are no turns.
+                    return hold.enterAgain() ? hold : null;
+                }
+                NestedTurn turn = each.turns.getOrDefault(key, hold.outermost).enter(this::wake);
                 if (turn == null) {
                     continue;
                 }
@@ -209,6 +212,7 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
                     return null;
                 }
                 turns.put(key, turn);
+                turnAskedAt = System.nanoTime();
                 return hold;
             }
         }

@@ -104,6 +104,10 @@ final class AsyncHold implements Hold.Attachment {
         return remaining > 0 ? remaining : turn == null ? 1 : remaining + FIRST_TURN_GRACE_NANOS;
     }
 
+    boolean isShared() {
+        return mode.isShared();
+    }
+
     /** False if its last user has left. */
     boolean enterAgain() {
         return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;

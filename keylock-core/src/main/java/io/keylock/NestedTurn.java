@@ -5,15 +5,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One asynchronous call's turn at a key. The calls that enter the key again from inside it go in order, and only readers
- * among them overlap. A turn lasts until its call, and every call inside it, has left.
+ * One asynchronous call's turn at a key. The calls that enter the key again from inside it go one at a time. Readers do
+ * too, since a call inside a reader may write. A turn lasts until its call, and every call inside it, has left.
  *
  * <p>The turns of one hold form a tree, which the monitor of its root guards.
  */
 final class NestedTurn {
     private final NestedTurn root;
     private final @Nullable NestedTurn around;
-    private final boolean shared;
 
     /** Runs inside the monitor. */
     private final Runnable wake;
@@ -26,26 +25,24 @@ final class NestedTurn {
     NestedTurn() {
         this.root = this;
         this.around = null;
-        this.shared = false;
         this.wake = () -> {};
     }
 
-    private NestedTurn(NestedTurn around, boolean shared, Runnable wake) {
+    private NestedTurn(NestedTurn around, Runnable wake) {
         this.root = around.root;
         this.around = around;
-        this.shared = shared;
         this.wake = wake;
     }
 
     /** A place in the line inside this turn, or null if its call has left. One that begins at once is not woken. */
     @Nullable
-    NestedTurn enter(boolean asReader, Runnable onTurn) {
+    NestedTurn enter(Runnable onTurn) {
         synchronized (root) {
             if (left) {
                 return null;
             }
-            NestedTurn next = new NestedTurn(this, asReader, onTurn);
-            next.begun = inside.isEmpty() || (asReader && inside.stream().allMatch(each -> each.shared));
+            NestedTurn next = new NestedTurn(this, onTurn);
+            next.begun = inside.isEmpty();
             inside.add(next);
             return next;
         }
@@ -69,16 +66,10 @@ final class NestedTurn {
     }
 
     private void admit() {
-        boolean first = true;
-        for (NestedTurn each : inside) {
-            if (!each.begun && (first || each.shared)) {
-                each.begun = true;
-                each.wake.run();
-            }
-            if (!each.shared) {
-                return;
-            }
-            first = false;
+        NestedTurn first = inside.isEmpty() ? null : inside.iterator().next();
+        if (first != null && !first.begun) {
+            first.begun = true;
+            first.wake.run();
         }
     }
 }

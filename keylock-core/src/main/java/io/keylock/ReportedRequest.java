@@ -34,6 +34,12 @@ final class ReportedRequest {
         request.refused(refusalFor(failure), lap());
     }
 
+    /** For a wait that began before it was known to need a report. */
+    void failedSince(long nanoTime, Throwable failure) {
+        since = nanoTime;
+        failed(failure);
+    }
+
     void lost() {
         if (!lossReported) {
             lossReported = true;

@@ -25,23 +25,37 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.reactivestreams.Subscription;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.ContextView;
 
 class AsyncMethodTest {
     private static final Duration LONG = Duration.ofSeconds(60);
 
     @RegisterExtension
     final Application app = new Application();
+
+    private final Disposable.Composite holders = Disposables.composite();
+
+    @AfterEach
+    void endHolders() {
+        holders.dispose();
+    }
 
     static class Work {
         @KeyLocked(type = "k", key = "#p0", timeout = "60s")
@@ -67,6 +81,11 @@ class AsyncMethodTest {
         @KeyLocked(type = "k", key = "1", onBusy = OnBusy.SKIP)
         public CompletableFuture<Optional<String>> skippingFuture() {
             return CompletableFuture.completedFuture(Optional.of("ran"));
+        }
+
+        @KeyLocked(type = "k", key = "1", timeout = "100ms")
+        public Mono<String> impatient() {
+            return Mono.just("ran");
         }
 
         @KeyLocked(type = "k", key = "1", shared = true)
@@ -175,6 +194,134 @@ class AsyncMethodTest {
 
         assertThat(work.flux(1, endless).take(3).blockLast(LONG)).isEqualTo(3);
         assertThat(made).hasValue(3);
+    }
+
+    @Test
+    void aNestedFluxRunsAheadOnlyWhileACallWaitsForIt() throws Exception {
+        Work work = app.start(Work.class);
+        ContextView inside = insideAHolder(work);
+        Sinks.Many<Integer> source = Sinks.many().multicast().directBestEffort();
+        Paced subscriber = work.flux(1, source.asFlux()).contextWrite(inside).subscribeWith(new Paced());
+
+        assertThat(work.skipping(Mono.just("ran")).contextWrite(inside).block(LONG))
+                .isNull();
+        assertThat(taken(source)).isZero();
+
+        Disposable waiter = work.mono(1, Mono::empty).contextWrite(inside).subscribe();
+        assertThat(taken(source)).isEqualTo(10);
+        waiter.dispose();
+        assertThat(taken(source)).isEqualTo(1);
+
+        assertThatThrownBy(() -> work.impatient().contextWrite(inside).block(LONG))
+                .isInstanceOf(KeyLockTimeoutException.class);
+        assertThat(taken(source)).isEqualTo(1);
+
+        subscriber.request(15);
+        assertThat(taken(source)).isEqualTo(3);
+        assertThat(subscriber.received).hasValue(15);
+        subscriber.dispose();
+    }
+
+    @Test
+    void onlyElementsThatAreStillBufferedCountTowardsTheLimit() throws Exception {
+        Work work = app.start(Work.class);
+        ContextView inside = insideAHolder(work);
+        Sinks.Many<Integer> source = Sinks.many().multicast().directBestEffort();
+        Paced subscriber = work.flux(1, source.asFlux()).contextWrite(inside).subscribeWith(new Paced());
+        CompletableFuture<Integer> waiter =
+                work.mono(1, () -> Mono.just(1)).contextWrite(inside).toFuture();
+
+        for (int i = 0; i < 1_000_010; i++) {
+            source.tryEmitNext(1);
+            subscriber.request(1);
+        }
+        assertThat(subscriber.received).hasValue(1_000_010);
+        for (int i = 0; i <= 1_000_000; i++) {
+            source.tryEmitNext(1);
+        }
+
+        assertThat(waiter).succeedsWithin(LONG);
+        subscriber.requestUnbounded();
+        assertThat(subscriber.failure.getNow(null)).hasMessageContaining("ahead of its subscriber");
+    }
+
+    @Test
+    void aNestedFluxRunsAheadForACallThatWaitedBeforeItsTurnBegan() throws Exception {
+        Work work = app.start(Work.class);
+        ContextView inside = insideAHolder(work);
+        Disposable first = work.mono(1, Mono::never).contextWrite(inside).subscribe();
+        Paced second = work.flux(1, Flux.range(0, 5)).contextWrite(inside).subscribeWith(new Paced());
+        CompletableFuture<Integer> third =
+                work.mono(1, () -> Mono.just(1)).contextWrite(inside).toFuture();
+
+        first.dispose();
+
+        assertThat(third).succeedsWithin(LONG);
+        second.dispose();
+    }
+
+    @Test
+    void nestedStreamsThatAreZippedOnTwoThreadsBothEnd() {
+        Work work = app.start(Work.class);
+        Flux<Integer> stream = work.flux(1, Flux.range(0, 10)).subscribeOn(Schedulers.boundedElastic());
+
+        assertThat(work.flux(1, stream.zipWith(stream, 1).map(pair -> 1))
+                        .repeat(299)
+                        .count()
+                        .block(LONG))
+                .isEqualTo(3000);
+    }
+
+    @Test
+    void reportsHowLongACallWaitedForItsTurn() {
+        SimpleMeterRegistry meters = new SimpleMeterRegistry();
+        app.usePrimary(new InMemoryKeyLockManager(
+                KeyLockSettings.builder().listener(new KeyLockMetrics(meters)).build()));
+        Work work = app.start(Work.class);
+
+        assertThatThrownBy(() -> work.flux(1, Flux.merge(work.shared(), work.impatient()))
+                        .blockLast(LONG))
+                .isInstanceOf(KeyLockTimeoutException.class);
+
+        assertThat(meters.get("keylock.wait").timer().totalTime(TimeUnit.MILLISECONDS))
+                .isGreaterThan(10);
+    }
+
+    /** Asks for nothing until it is told to. */
+    private static final class Paced extends BaseSubscriber<Integer> {
+        final AtomicInteger received = new AtomicInteger();
+        final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+        @Override
+        protected void hookOnSubscribe(Subscription subscription) {}
+
+        @Override
+        protected void hookOnNext(Integer element) {
+            received.incrementAndGet();
+        }
+
+        @Override
+        protected void hookOnError(Throwable thrown) {
+            failure.complete(thrown);
+        }
+    }
+
+    /** How many of ten elements it has demand for. */
+    private static long taken(Sinks.Many<Integer> source) {
+        return IntStream.range(0, 10)
+                .filter(i -> source.tryEmitNext(i).isSuccess())
+                .count();
+    }
+
+    /** The holder keeps key 1 until the test ends. */
+    private ContextView insideAHolder(Work work) {
+        CompletableFuture<ContextView> inside = new CompletableFuture<>();
+        holders.add(work.flux(1, Flux.deferContextual(context -> {
+                    inside.complete(context);
+                    return Flux.never();
+                }))
+                .subscribe());
+        return inside.join();
     }
 
     @Test

@@ -30,6 +30,7 @@ import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.r2dbc.core.DatabaseClient;
 import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.reactive.GenericReactiveTransaction;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
@@ -66,6 +67,26 @@ class ReactiveTransactionIT {
         @KeyLocked(type = "counter")
         @Transactional
         public <T> Mono<T> inTransaction(Mono<T> work) {
+            return work;
+        }
+
+        @KeyLocked(type = "counter", shared = true)
+        public <T> Mono<T> reading(Mono<T> work) {
+            return work;
+        }
+
+        @KeyLocked(type = "other", shared = true)
+        public <T> Mono<T> readingOther(Mono<T> work) {
+            return work;
+        }
+
+        @Transactional(propagation = Propagation.REQUIRES_NEW)
+        public <T> Mono<T> inNewTransaction(Mono<T> work) {
+            return work;
+        }
+
+        @Transactional(propagation = Propagation.NOT_SUPPORTED)
+        public <T> Mono<T> inNoTransaction(Mono<T> work) {
             return work;
         }
 
@@ -268,6 +289,60 @@ class ReactiveTransactionIT {
         assertThat(read().block(LONG)).isEqualTo(3);
     }
 
+    @Test
+    void readersThatGoOnToWriteInsideAnExclusiveHolderLoseNoUpdate() {
+        mayEnd.complete(true);
+
+        counter.lockedMany(Flux.range(0, 4).flatMap(i -> operator.transactional(readThenWrite())))
+                .blockLast(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(4);
+    }
+
+    @Test
+    void readersTakeTurnsAtAKeyThatTheirTransactionKeepsExclusively() {
+        mayEnd.complete(true);
+
+        operator.transactional(Mono.when(counter.locked(increment()), readThenWrite(), readThenWrite()))
+                .block(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(3);
+    }
+
+    @Test
+    void readersInOneTransactionEnterEachOthersKeys() {
+        mayEnd.complete(true);
+        CompletableFuture<Boolean> secondIsIn = new CompletableFuture<>();
+        Mono<Integer> one = counter.reading(Mono.fromFuture(secondIsIn).then(counter.readingOther(Mono.just(1))));
+        Mono<Integer> two = counter.readingOther(
+                Mono.fromRunnable(() -> secondIsIn.complete(true)).then(counter.reading(Mono.just(2))));
+
+        assertThat(operator.transactional(Mono.zip(one, two, Integer::sum)).block(LONG))
+                .isEqualTo(3);
+    }
+
+    @Test
+    void aCallEntersTheKeyThatItsSuspendedTransactionKeeps() {
+        mayEnd.complete(true);
+        Mono<Void> calls = counter.locked(read())
+                .then(counter.inNewTransaction(counter.locked(increment())))
+                .then(counter.inNoTransaction(counter.locked(increment())))
+                .then(counter.locked(increment()));
+
+        counter.inTransaction(calls).block(LONG);
+        operator.transactional(calls).block(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(6);
+    }
+
+    private Mono<Void> readThenWrite() {
+        return counter.reading(read().delayElement(Duration.ofMillis(20)).flatMap(n -> counter.locked(write(n + 1))));
+    }
+
+    private Mono<Void> write(int n) {
+        return sql.sql("update counter set n = :n").bind("n", n).then();
+    }
+
     private <T> Mono<T> call(Owner owner, Mono<T> work) {
         return switch (owner) {
             case METHOD -> counter.inTransaction(work);
@@ -296,7 +371,6 @@ class ReactiveTransactionIT {
     }
 
     private Mono<Void> increment() {
-        return read().flatMap(n ->
-                sql.sql("update counter set n = :n").bind("n", n + 1).then());
+        return read().flatMap(n -> write(n + 1));
     }
 }

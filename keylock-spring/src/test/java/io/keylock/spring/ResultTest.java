@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Spliterator;
 import java.util.concurrent.Callable;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.data.util.Streamable;
 import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -55,6 +57,16 @@ class ResultTest {
 
         @KeyLocked(type = "t")
         public <T> Iterable<T> iterable(Iterable<T> result) {
+            return result;
+        }
+
+        @KeyLocked(type = "t")
+        public <T> T same(T result) {
+            return result;
+        }
+
+        @KeyLocked(type = "t")
+        public <T extends Iterator<?>> T sameIterator(T result) {
             return result;
         }
 
@@ -112,6 +124,39 @@ class ResultTest {
         assertThat(seen).hasSize(6).containsOnly(List.of("t:"));
         assertThat((IntStream) answers.any(heldAtEachStep().mapToInt(List::size)))
                 .containsExactly(1, 1);
+    }
+
+    static class Pages implements Iterator<String> {
+        @Override
+        public boolean hasNext() {
+            return false;
+        }
+
+        @Override
+        public String next() {
+            throw new NoSuchElementException();
+        }
+    }
+
+    public abstract static class Fluent implements Iterable<String> {}
+
+    @Test
+    void leavesAResultWhoseTypeAReplacementWouldLose() {
+        Answers answers = app.start(Answers.class);
+        Streamable<String> lambda = () -> List.of("a").iterator();
+        Fluent anonymous = new Fluent() {
+            @Override
+            public Iterator<String> iterator() {
+                return new Pages();
+            }
+        };
+        Pages pages = new Pages();
+
+        for (Object result : List.of(
+                lambda, Streamable.of(List.of(1)), anonymous, IntStream.of(1).iterator(), pages)) {
+            assertThat(answers.same(result)).isSameAs(result);
+        }
+        assertThat((Object) answers.sameIterator(pages)).isSameAs(pages);
     }
 
     @Test

@@ -141,7 +141,7 @@ public interface ServesCalls {
                         locks.callAsync(key().shared(), outer -> locks.callAsync(key().within(outer), lock -> work))));
     }
 
-    /** Only readers among them overlap, and one that gives up leaves the line. */
+    /** Readers do too, since a call inside one may write. One that gives up leaves the line. */
     @Test
     default void callsWithinOneHolderTakeTurns(Stage stage) {
         KeyLockManager locks = stage.locks();
@@ -155,7 +155,9 @@ public interface ServesCalls {
         CompletableFuture<Integer> reading = new CompletableFuture<>();
         CompletableFuture<Integer> reader = holding(locks, nested.shared(), reading);
 
-        resultOf(locks.callAsync(nested.shared(), lock -> completedFuture(1)));
+        assertInstanceOf(
+                KeyLockTimeoutException.class,
+                failureOf(locks.callAsync(nested.shared().waitAtMost(BRIEFLY), lock -> completedFuture(0))));
         assertInstanceOf(
                 KeyLockTimeoutException.class,
                 failureOf(locks.callAsync(nested.waitAtMost(BRIEFLY), lock -> completedFuture(0))));
@@ -167,6 +169,21 @@ public interface ServesCalls {
         end.complete(1);
         resultOf(reader);
         resultOf(holder);
+    }
+
+    @Test
+    default void readersWithinASharedHolderOverlap(Stage stage) {
+        KeyLockManager locks = stage.locks();
+        CompletableFuture<Integer> reading = new CompletableFuture<>();
+
+        CompletableFuture<Integer> both = locks.callAsync(key().shared(), outer -> {
+            LockSpec nested = key().shared().within(outer);
+            return locks.callAsync(nested, lock -> reading)
+                    .thenCombine(
+                            locks.callAsync(nested, lock -> completedFuture(reading.complete(1))), (read, any) -> read);
+        });
+
+        assertEquals(1, (int) resultOf(both));
     }
 
     /** One of the two is the victim. */

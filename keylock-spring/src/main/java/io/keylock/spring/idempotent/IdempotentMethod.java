@@ -178,7 +178,12 @@ public final class IdempotentMethod implements AnnotatedMethod {
                 thrown = failure;
                 throw IdempotentMethod.<RuntimeException>undeclared(failure);
             }
-            return results.requireFinished(result);
+            try {
+                return results.requireFinished(result);
+            } catch (Throwable failure) {
+                // Not noted as thrown, since a refused result must never commit.
+                throw IdempotentMethod.<RuntimeException>undeclared(failure);
+            }
         }
     }
 }

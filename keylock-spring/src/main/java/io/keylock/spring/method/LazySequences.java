@@ -2,6 +2,7 @@ package io.keylock.spring.method;
 
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -21,8 +22,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Results that do their work as they are read, such as a {@code Stream}. Nothing tells one over finished results from one
@@ -70,11 +71,18 @@ final class LazySequences {
         return KINDS.contains(declared.getName()) || declared == Iterable.class;
     }
 
-    /** Null if it is not lazy, or if the caller may expect more of it than its replacement would have. */
-    static @Nullable Object finish(Object result, Class<?> declared, Declaration declaration) {
+    /** Null if it is not known to be lazy. One of which the caller may expect more than a replacement has is left as it is. */
+    static @Nullable Object finish(Object result, Class<?> declared, Declaration declaration) throws Throwable {
         Class<?> kind = kindOf(result, declared);
         if (kind == null) {
             return null;
+        }
+        boolean callerCasts =
+                declared == Object.class || declaration.method().getGenericReturnType() instanceof TypeVariable;
+        if (callerCasts
+                && !Hierarchy.of(result.getClass()).stream()
+                        .allMatch(type -> type.isAssignableFrom(kind) || !canBeExpected(type))) {
+            return result instanceof AutoCloseable ? null : result;
         }
         List<Object> elements = new ArrayList<>();
         try (AutoCloseable open = result instanceof AutoCloseable closeable ? closeable : null) {
@@ -85,8 +93,6 @@ final class LazySequences {
                             + declaration.guard() + " ends. Consume it inside the method, or return a List or a Flux.");
                 }
             }
-        } catch (Exception failure) {
-            ReflectionUtils.rethrowRuntimeException(failure);
         }
         return over(
                 Collections.unmodifiableList(elements),
@@ -111,7 +117,7 @@ final class LazySequences {
         return declared == Object.class ? KIND.get(type).orElse(null) : null;
     }
 
-    private static Iterator<?> iteratorOf(Object result, Class<?> kind) {
+    private static Iterator<?> iteratorOf(Object result, Class<?> kind) throws Throwable {
         if (kind == Iterator.class) {
             return (Iterator<?>) result;
         }
@@ -121,9 +127,10 @@ final class LazySequences {
         if (kind == Enumeration.class) {
             return ((Enumeration<?>) result).asIterator();
         }
-        return (Iterator<?>) Objects.requireNonNull(ReflectionUtils.invokeMethod(
+        return (Iterator<?>) Objects.requireNonNull(AopUtils.invokeJoinpointUsingReflection(
+                result,
                 ClassUtils.getMethod(BaseStream.class.isAssignableFrom(kind) ? BaseStream.class : kind, "iterator"),
-                result));
+                new Object[0]));
     }
 
     private static Object over(List<Object> elements, Class<?> kind, boolean parallel) {
@@ -145,6 +152,18 @@ final class LazySequences {
                                 ? elements.iterator()
                                 : method.invoke(elements, arguments));
         };
+    }
+
+    /** Whether a caller can name the type. One of the application's own it can, public or not. */
+    private static boolean canBeExpected(Class<?> type) {
+        String name = type.getName();
+        if (type.isSynthetic() || type.isAnonymousClass() || Proxy.isProxyClass(type) || type == Proxy.class) {
+            return false;
+        }
+        // The iterator of a Stream happens to be a Consumer.
+        return name.startsWith("java.")
+                ? Modifier.isPublic(type.getModifiers()) && !name.startsWith("java.util.function.")
+                : !name.startsWith("kotlin.sequences.") && !name.startsWith("kotlin.jvm.internal.");
     }
 
     private static boolean isPublic(Class<?> type) {

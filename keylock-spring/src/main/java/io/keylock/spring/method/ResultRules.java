@@ -140,7 +140,7 @@ public final class ResultRules {
 
     /** Returns the result, a lazy sequence read to its end, or throws {@link IllegalStateException} if work is still to come. */
     @Nullable
-    public Object requireFinished(@Nullable Object result) {
+    public Object requireFinished(@Nullable Object result) throws Throwable {
         Object finished = dependsOnValue && result != null ? LazySequences.finish(result, declared, declaration) : null;
         if (finished != null) {
             return finished;

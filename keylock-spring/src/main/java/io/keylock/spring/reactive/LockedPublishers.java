@@ -26,7 +26,7 @@ public final class LockedPublishers {
             Supplier<? extends Flux<T>> work,
             Executor onceStopped) {
         return Flux.deferContextual(context -> {
-            SubscriptionHold hold = new SubscriptionHold(spec, context, streams);
+            SubscriptionHold hold = new SubscriptionHold(spec, context);
             Flux<T> locked = hold.take(locks, skips)
                     .flatMapMany(lock -> work.get().contextWrite(hold::addTo))
                     .onErrorResume(failure -> hold.<T>end()
@@ -38,7 +38,7 @@ public final class LockedPublishers {
                     .concatWith(hold.end())
                     // It runs once the cancel signal has reached the work.
                     .doFinally(signal -> onceStopped.execute(hold::abandon));
-            return hold.mayBeAwaited() ? RunningAhead.once(hold.awaited, locked) : locked;
+            return streams && hold.mayBeAwaited() ? RunningAhead.whileAwaited(hold.turn, locked) : locked;
         });
     }
 

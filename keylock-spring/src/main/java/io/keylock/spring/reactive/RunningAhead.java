@@ -1,31 +1,42 @@
 package io.keylock.spring.reactive;
 
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /**
- * Lets a locked Flux run ahead of its subscriber once another call waits for its turn. That call may be the subscriber's own,
+ * Lets a locked Flux run ahead of its subscriber while another call waits for its turn. That call may be the subscriber's own,
  * made for an element, and then neither would ever go on.
  */
 final class RunningAhead<T> extends BaseSubscriber<T> {
     /** An endless Flux must fail before it fills the heap. */
     private static final int MOST_ELEMENTS = 1_000_000;
 
-    private final CompletableFuture<?> awaited;
+    private final Turn turn;
     private final FluxSink<T> sink;
-    private int unasked;
+    private final AtomicLong delivered;
 
-    private RunningAhead(CompletableFuture<?> awaited, FluxSink<T> sink) {
-        this.awaited = awaited;
+    /** Totals: what the subscriber has asked for, what the work has been asked for, and what it has given. */
+    private final AtomicLong wanted = new AtomicLong();
+
+    private final AtomicLong requested = new AtomicLong();
+    private final AtomicLong produced = new AtomicLong();
+
+    private RunningAhead(Turn turn, FluxSink<T> sink, AtomicLong delivered) {
+        this.turn = turn;
         this.sink = sink;
+        this.delivered = delivered;
     }
 
-    static <T> Flux<T> once(CompletableFuture<?> awaited, Flux<T> locked) {
-        return Flux.create(sink -> locked.subscribe(new RunningAhead<>(awaited, sink)));
+    /** For one subscription. */
+    static <T> Flux<T> whileAwaited(Turn turn, Flux<T> locked) {
+        AtomicLong delivered = new AtomicLong();
+        return Flux.<T>create(sink -> locked.subscribe(new RunningAhead<>(turn, sink, delivered)))
+                .doOnNext(element -> delivered.incrementAndGet());
     }
 
     @Override
@@ -34,20 +45,24 @@ final class RunningAhead<T> extends BaseSubscriber<T> {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
     protected void hookOnSubscribe(Subscription subscription) {
-        sink.onCancel(this).onRequest(this::request);
-        awaited.thenRun(this::requestUnbounded);
+        turn.onAwaited(this::pull);
+        sink.onCancel(this).onRequest(more -> {
+            wanted.accumulateAndGet(more, Operators::addCap);
+            pull();
+        });
+        pull();
     }
 
     @Override
     protected void hookOnNext(T element) {
-        if (sink.requestedFromDownstream() == 0 && ++unasked > MOST_ELEMENTS) {
+        if (produced.incrementAndGet() - delivered.get() > MOST_ELEMENTS) {
             throw new IllegalStateException(
                     "A call waits for the key of a locked Flux that is more than " + MOST_ELEMENTS
                             + " elements ahead of its subscriber. Make that call inside the method that returns the Flux, or after it has ended.");
         }
         sink.next(element);
+        pull();
     }
 
     @Override
@@ -58,5 +73,16 @@ final class RunningAhead<T> extends BaseSubscriber<T> {
     @Override
     protected void hookOnComplete() {
         sink.complete();
+    }
+
+    /** Ahead by one element at a time, since demand cannot be taken back when the waiter leaves. */
+    private void pull() {
+        long given = produced.get();
+        long asked = wanted.get();
+        long total = asked <= given && turn.isAwaited() ? given + 1 : asked;
+        long before = requested.getAndAccumulate(total, Math::max);
+        if (total > before) {
+            request(total == Long.MAX_VALUE ? total : total - before);
+        }
     }
 }

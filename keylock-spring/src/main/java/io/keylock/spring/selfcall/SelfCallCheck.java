@@ -60,9 +60,13 @@ public final class SelfCallCheck {
                 .filter(methods -> !methods.of(beanClass).isEmpty())
                 .flatMap(methods -> Stream.concat(
                         unlockedCalls(methods, beanClass).stream(),
-                        target == beanClass || target.isInterface()
+                        bean == null || target == beanClass || target.isInterface()
                                 ? Stream.empty()
-                                : new TargetCalls(beanClass, target, read(Hierarchy.of(target)))
+                                : new TargetCalls(
+                                                beanClass,
+                                                target,
+                                                read(Hierarchy.of(target)),
+                                                RepositoryRouting.pastTheTarget(bean))
                                         .unlocked(methods).stream()))
                 .toList();
         if (!allowed && !unlocked.isEmpty()) {

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
@@ -24,9 +25,11 @@ import org.springframework.util.ClassUtils;
 final class TargetCalls {
     private final Class<?> beanClass;
     private final Class<?> targetClass;
+    private final Predicate<Method> pastTheTarget;
     private final Map<Method, Set<Method>> callees = new HashMap<>();
 
-    TargetCalls(Class<?> beanClass, Class<?> targetClass, List<Call> calls) {
+    TargetCalls(Class<?> beanClass, Class<?> targetClass, List<Call> calls, Predicate<Method> pastTheTarget) {
+        this.pastTheTarget = pastTheTarget;
         this.beanClass = beanClass;
         this.targetClass = targetClass;
         for (Call call : calls) {
@@ -88,7 +91,7 @@ final class TargetCalls {
 
     /** The nearest namesake with the narrowest parameters that take the method's. A default method runs in the proxy. */
     private @Nullable Method inTarget(Method method) {
-        if (!Modifier.isAbstract(method.getModifiers())) {
+        if (!Modifier.isAbstract(method.getModifiers()) || pastTheTarget.test(method)) {
             return null;
         }
         return Hierarchy.methods(targetClass)

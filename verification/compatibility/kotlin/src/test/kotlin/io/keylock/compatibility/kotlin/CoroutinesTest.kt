@@ -1,19 +1,11 @@
 package io.keylock.compatibility.kotlin
 
-import org.springframework.transaction.reactive.TransactionContextManager
-import kotlin.coroutines.EmptyCoroutineContext
-import kotlinx.coroutines.coroutineScope
-import kotlinx.coroutines.reactor.ReactorContext
-import kotlinx.coroutines.reactor.mono
-import kotlinx.coroutines.reactor.awaitSingle
-import org.junit.jupiter.params.provider.ValueSource
-import org.springframework.transaction.reactive.TransactionalOperator
-import org.springframework.transaction.reactive.executeAndAwait
-import reactor.util.context.Context
 import io.keylock.KeyLockManager
 import io.keylock.spring.KeyLocked
 import io.keylock.spring.OnBusy
+import java.io.IOException
 import java.util.concurrent.CompletableFuture
+import kotlin.coroutines.EmptyCoroutineContext
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineScope
 import kotlinx.coroutines.CoroutineStart.UNDISPATCHED
@@ -21,11 +13,15 @@ import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.cancelAndJoin
+import kotlinx.coroutines.coroutineScope
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.flow.single
 import kotlinx.coroutines.launch
+import kotlinx.coroutines.reactor.ReactorContext
+import kotlinx.coroutines.reactor.awaitSingle
+import kotlinx.coroutines.reactor.mono
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
@@ -37,14 +33,19 @@ import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.TestInstance
 import org.junit.jupiter.params.ParameterizedTest
 import org.junit.jupiter.params.provider.EnumSource
+import org.junit.jupiter.params.provider.ValueSource
 import org.springframework.beans.factory.getBean
 import org.springframework.stereotype.Service
 import org.springframework.transaction.TransactionDefinition
 import org.springframework.transaction.annotation.Transactional
 import org.springframework.transaction.reactive.AbstractReactiveTransactionManager
 import org.springframework.transaction.reactive.GenericReactiveTransaction
+import org.springframework.transaction.reactive.TransactionContextManager
 import org.springframework.transaction.reactive.TransactionSynchronizationManager
+import org.springframework.transaction.reactive.TransactionalOperator
+import org.springframework.transaction.reactive.executeAndAwait
 import reactor.core.publisher.Mono
+import reactor.util.context.Context
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class CoroutinesTest {
@@ -249,6 +250,14 @@ class CoroutinesTest {
     @Test
     fun aSequenceRunsUnderTheLock() {
         assertThat(orders.lazily(sequence { yield(locks.isAnyHeldByCurrentThread) }).toList()).containsExactly(true)
+    }
+
+    @Test
+    fun aSequencesCheckedExceptionComesOutAsItIs() {
+        val failure = IOException("broken")
+
+        assertThatThrownBy { orders.lazily(sequence<Int> { throw failure }) }.isSameAs(failure)
+        assertThatThrownBy { orders.lazily(Sequence<Int> { throw failure }) }.isSameAs(failure)
     }
 
     @Test fun acceptsASelfCallUnderTheSameKey() = onOneThread { assertThat(orders.twice(1)).isEqualTo(2) }
