@@ -33,8 +33,10 @@ record WatchedContext(Context entries, Consumer<TransactionContext> onUse) imple
         return entries.size();
     }
 
+    /** Kotlin copies the entries for each publisher that it awaits, so a coroutine's statement is seen only here. */
     @Override
     public Stream<Map.Entry<Object, Object>> stream() {
+        entries.<TransactionContext>getOrEmpty(TransactionContext.class).ifPresent(onUse);
         return entries.stream();
     }
 

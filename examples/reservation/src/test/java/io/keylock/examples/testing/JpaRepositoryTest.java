@@ -70,9 +70,9 @@ class JpaRepositoryTest {
 
     @Test
     void refusesAMethodThatReachesALockedOneBehindTheProxy() {
-        with(Bypassing.class).run(context -> assertThat(context)
-                .getFailure()
-                .hasStackTraceContaining("SimpleJpaRepository.deleteById("));
+        with(Bypassing.class)
+                .run(context ->
+                        assertThat(context).getFailure().hasStackTraceContaining("SimpleJpaRepository.deleteById("));
     }
 
     @Test
@@ -87,7 +87,8 @@ class JpaRepositoryTest {
 
     @Test
     void acceptsItFromAFragment() {
-        with(Composed.class, new OwnDeletion()).run(context -> assertThat(context).hasNotFailed());
+        with(Composed.class, new OwnDeletion())
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     private static <R> ApplicationContextRunner with(Class<R> type, Object... fragments) {

@@ -21,7 +21,6 @@ import kotlinx.coroutines.flow.single
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.reactor.ReactorContext
 import kotlinx.coroutines.reactor.awaitSingle
-import kotlinx.coroutines.reactor.mono
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
@@ -211,15 +210,12 @@ class CoroutinesTest {
         val call =
             launch(if (callerHasContext) ReactorContext(Context.of("user", "ann")) else EmptyCoroutineContext) {
                 orders.work(1) {
-                    mono {
-                            TransactionalOperator.create(transactions).executeAndAwait<Int> {
-                                // As each statement does.
-                                TransactionContextManager.currentContext().awaitSingle()
-                                started.complete(Unit)
-                                awaitCancellation()
-                            }
-                        }
-                        .awaitSingle()
+                    TransactionalOperator.create(transactions).executeAndAwait<Int> {
+                        // As each statement does.
+                        TransactionContextManager.currentContext().awaitSingle()
+                        started.complete(Unit)
+                        awaitCancellation()
+                    }
                 }
             }
         started.await()
