@@ -79,7 +79,9 @@ abstract class SqlBackendScenario {
         public void change(int id, Runnable change) {
             change.run();
         }
+    }
 
+    static class IdempotentChanges {
         @KeyLocked(type = "tally", key = "#id", timeout = "60s")
         @Idempotent(type = "change", key = "#request", fingerprint = "#id")
         @Transactional
@@ -254,11 +256,7 @@ abstract class SqlBackendScenario {
 
     @Test
     void failsEvenALazyStartWhenItCannotConnect() {
-        assertThatThrownBy(() -> start(
-                        NO_JPA,
-                        "spring.main.lazy-initialization=true",
-                        "keylock.idempotency.initialize-schema=never",
-                        "spring.datasource.password=wrong"))
+        assertThatThrownBy(() -> application(NO_JPA, "spring.main.lazy-initialization=true", "spring.datasource.password=wrong").run())
                 .hasMessageContainingAll("could not connect", "'dataSource'");
     }
 
@@ -268,24 +266,27 @@ abstract class SqlBackendScenario {
             sql(jdbc).update("UPDATE tally SET total = total + 7 WHERE id = 1");
             return total(1);
         };
-        Tallies first = jdbc.getBean(Tallies.class);
+        IdempotentChanges first = jdbc.getBean(IdempotentChanges.class);
 
         assertThatThrownBy(() -> first.changeOnce("주문", 1, () -> Math.addExact(change.getAsInt(), Integer.MAX_VALUE)))
                 .isInstanceOf(ArithmeticException.class);
         assertThat(first.changeOnce("주문", 1, change)).isEqualTo(7);
-        assertThat(jpa.getBean(Tallies.class).changeOnce("주문", 1, change)).isEqualTo(7);
+        assertThat(jpa.getBean(IdempotentChanges.class).changeOnce("주문", 1, change)).isEqualTo(7);
         assertThatThrownBy(() -> first.changeOnce("주문", 2, change)).isInstanceOf(IdempotencyConflictException.class);
         assertThat(total(1)).isEqualTo(7);
     }
 
     private ConfigurableApplicationContext start(String... properties) {
+        return application(properties).sources(IdempotentChanges.class).run();
+    }
+
+    private SpringApplicationBuilder application(String... properties) {
         return new SpringApplicationBuilder(Application.class, Tallies.class)
                 .web(WebApplicationType.NONE)
                 .properties("keylock.backend=" + backend, "spring.datasource.hikari.maximum-pool-size=1")
                 .properties("keylock.idempotency.initialize-schema=always")
                 .properties(connection)
-                .properties(properties)
-                .run();
+                .properties(properties);
     }
 
     private void increment(ConfigurableApplicationContext instance) {
