@@ -4,10 +4,11 @@ import io.keylock.spi.LockMode;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Several listeners as one that never throws. It catches errors too, since one that got out would leak a lock. */
 final class Listeners implements KeyLockListener {
@@ -33,16 +34,18 @@ final class Listeners implements KeyLockListener {
 
     @Override
     public Request requested(String backend, String key, LockMode mode) {
-        Request[] requests = new Request[all.size()];
-        for (int i = 0; i < requests.length; i++) {
+        Heard last = null;
+        for (int i = 0; i < all.size(); i++) {
             try {
-                requests[i] = Objects.requireNonNullElse(all.get(i).requested(backend, key, mode), IGNORED);
+                Request request = all.get(i).requested(backend, key, mode);
+                if (request != null) {
+                    last = new Heard(last, i, request);
+                }
             } catch (Throwable thrown) {
-                requests[i] = IGNORED;
                 report(i, thrown);
             }
         }
-        return new Requests(requests);
+        return last == null ? IGNORED : last;
     }
 
     @Override
@@ -77,40 +80,46 @@ final class Listeners implements KeyLockListener {
         }
     }
 
-    private final class Requests implements Request {
-        private final Request[] requests;
+    /** One listener's request, after those of the listeners before it. */
+    private final class Heard implements Request {
+        private final @Nullable Heard earlier;
+        private final int listener;
+        private final Request request;
 
-        Requests(Request[] requests) {
-            this.requests = requests;
+        Heard(@Nullable Heard earlier, int listener, Request request) {
+            this.earlier = earlier;
+            this.listener = listener;
+            this.request = request;
         }
 
         @Override
         public void acquired(Duration waited) {
-            tell(request -> request.acquired(waited));
+            tell(Request::acquired, waited);
         }
 
         @Override
         public void refused(Refusal reason, Duration waited) {
-            tell(request -> request.refused(reason, waited));
+            tell((each, time) -> each.refused(reason, time), waited);
         }
 
         @Override
         public void lost() {
-            tell(Request::lost);
+            tell((each, none) -> each.lost(), Duration.ZERO);
         }
 
         @Override
         public void released(Duration held) {
-            tell(request -> request.released(held));
+            tell(Request::released, held);
         }
 
-        private void tell(Consumer<Request> event) {
-            for (int i = 0; i < requests.length; i++) {
-                try {
-                    event.accept(requests[i]);
-                } catch (Throwable thrown) {
-                    report(i, thrown);
-                }
+        private void tell(BiConsumer<Request, Duration> event, Duration time) {
+            if (earlier != null) {
+                earlier.tell(event, time);
+            }
+            try {
+                event.accept(request, time);
+            } catch (Throwable thrown) {
+                report(listener, thrown);
             }
         }
     }

@@ -86,7 +86,7 @@ final class KeyLockedAdvisor implements PointcutAdvisor, Ordered {
         }
         // A second proceed() on one invocation would pass over the inner advice, and so run with no transaction.
         ProxyMethodInvocation rest = (ProxyMethodInvocation) invocation;
-        MethodBody body = () -> rest.invocableClone().proceed();
+        MethodBody body = locked.mayRunBodyAgain() ? () -> rest.invocableClone().proceed() : rest::proceed;
         Declaration declaration = locked.declaration();
         @Nullable Object[] arguments = invocation.getArguments();
         return locked.call(

@@ -81,6 +81,11 @@ public final class LockedMethod implements AnnotatedMethod {
         return async != null;
     }
 
+    /** Whether one call can run its body twice: in a retry, or for a second subscriber. */
+    public boolean mayRunBodyAgain() {
+        return async != null || retries.repeatsBody();
+    }
+
     /** Whether {@link #insideTransaction} has anything to do. */
     public boolean watchesResult() {
         return results.dependsOnValue() || (async != null && async.isPublisher());

@@ -256,7 +256,9 @@ abstract class SqlBackendScenario {
 
     @Test
     void failsEvenALazyStartWhenItCannotConnect() {
-        assertThatThrownBy(() -> application(NO_JPA, "spring.main.lazy-initialization=true", "spring.datasource.password=wrong").run())
+        assertThatThrownBy(() -> application(
+                                NO_JPA, "spring.main.lazy-initialization=true", "spring.datasource.password=wrong")
+                        .run())
                 .hasMessageContainingAll("could not connect", "'dataSource'");
     }
 
@@ -271,7 +273,8 @@ abstract class SqlBackendScenario {
         assertThatThrownBy(() -> first.changeOnce("주문", 1, () -> Math.addExact(change.getAsInt(), Integer.MAX_VALUE)))
                 .isInstanceOf(ArithmeticException.class);
         assertThat(first.changeOnce("주문", 1, change)).isEqualTo(7);
-        assertThat(jpa.getBean(IdempotentChanges.class).changeOnce("주문", 1, change)).isEqualTo(7);
+        assertThat(jpa.getBean(IdempotentChanges.class).changeOnce("주문", 1, change))
+                .isEqualTo(7);
         assertThatThrownBy(() -> first.changeOnce("주문", 2, change)).isInstanceOf(IdempotencyConflictException.class);
         assertThat(total(1)).isEqualTo(7);
     }

@@ -1,6 +1,5 @@
 package io.keylock.benchmarks.redis;
 
-import io.keylock.benchmarks.load.WarmUp;
 import static io.keylock.benchmarks.redis.Subject.KEYLOCK;
 import static io.keylock.benchmarks.redis.Subject.REDIS_LOCK_REGISTRY;
 import static io.keylock.benchmarks.redis.Subject.RLOCK;
@@ -13,6 +12,7 @@ import io.keylock.benchmarks.load.Latencies;
 import io.keylock.benchmarks.load.MySqlDatabase;
 import io.keylock.benchmarks.load.Outcome;
 import io.keylock.benchmarks.load.Rounds;
+import io.keylock.benchmarks.load.WarmUp;
 import io.keylock.benchmarks.redis.Workload.Body;
 import io.keylock.benchmarks.redis.Workloads.Holding;
 import io.keylock.benchmarks.redis.Workloads.Turn;

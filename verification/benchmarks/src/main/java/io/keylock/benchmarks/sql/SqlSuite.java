@@ -116,11 +116,11 @@ public final class SqlSuite implements Suite {
             this.plan = plan;
             this.report = report;
             this.workloads = workloads;
-            this.rounds = plan.quick() ? 1 : 5;
-            this.turn = Duration.ofMillis(plan.quick() ? 400 : 750);
+            this.rounds = plan.quick() ? 1 : 7;
+            this.turn = Duration.ofMillis(plan.quick() ? 400 : 500);
         }
 
-        /** With so few threads that no subject runs out of connections, and the compiler gets a core. */
+        /** Mostly with few threads, which leaves the compiler a core. With many, the lock on two connections would stall. */
         void warmUp(List<Subject> subjects) throws Exception {
             System.err.println("Warming up");
             WarmUp.untilCompiled(
@@ -128,22 +128,24 @@ public final class SqlSuite implements Suite {
                     () -> Rounds.run(1, subjects, subject -> {
                         workloads.alone(subject, WARM_UP_TURN);
                         workloads.crowd(subject, 3, thread -> 0, WARM_UP_TURN);
+                        if (subject != Subject.BY_HAND_TWO_CONNECTIONS) {
+                            workloads.crowd(subject, THREADS, thread -> thread, WARM_UP_TURN.dividedBy(4));
+                        }
                         return workloads.crowd(subject, 2, thread -> thread, WARM_UP_TURN);
                     }));
         }
 
         void uncontended() throws Exception {
-            measure(UNCONTENDED, subject -> workloads.alone(subject, turn.dividedBy(2)))
-                    .forEach((subject, turns) -> {
-                        Outcome calls = sum(turns, Alone::calls);
-                        double statements = (double)
-                                turns.stream().mapToLong(Alone::statements).sum();
-                        add(UNCONTENDED, subject, CALLS, Rounds.median(turns, Alone::rate));
-                        if (statements > 0) {
-                            add(UNCONTENDED, subject, STATEMENTS, statements / calls.acknowledged());
-                        }
-                        addFailures(UNCONTENDED, subject, calls);
-                    });
+            measure(UNCONTENDED, subject -> workloads.alone(subject, turn)).forEach((subject, turns) -> {
+                Outcome calls = sum(turns, Alone::calls);
+                double statements =
+                        (double) turns.stream().mapToLong(Alone::statements).sum();
+                add(UNCONTENDED, subject, CALLS, Rounds.median(turns, Alone::rate));
+                if (statements > 0) {
+                    add(UNCONTENDED, subject, STATEMENTS, statements / calls.acknowledged());
+                }
+                addFailures(UNCONTENDED, subject, calls);
+            });
             compareWithPeers(UNCONTENDED, 0.9);
             double more = value(UNCONTENDED, KEYLOCK, STATEMENTS) - value(UNCONTENDED, LOCAL_LOCK, STATEMENTS);
             report.judge(UNCONTENDED, "statements more than the transaction alone", more, atMost(2));
