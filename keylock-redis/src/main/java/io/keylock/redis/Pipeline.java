@@ -14,9 +14,8 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /**
- * Sends a command at once if none is on its way, and otherwise together with those that gather meanwhile. Most of a
- * command's cost is the trip, so this multiplies what a busy instance can do and costs a quiet one nothing. A second trip
- * leaves once it is as large as the first, so that Redis works on one half of the commands while this JVM makes the other.
+ * Sends a command at once while few are on their way, and otherwise together with those that gather meanwhile. Most of a
+ * command's cost is the trip, so this multiplies what a busy instance can do and costs a quiet one nothing.
  *
  * <p>Commands wait only while trips are out, and the end of each trip starts the next. A trip that is not back when a
  * timer has fired twice stops counting, so a silent node or connection holds up no other. The monitor guards all state,
@@ -47,7 +46,6 @@ final class Pipeline<C> {
     private long timerSetAt;
 
     private static final class Trip {
-        int commands;
         boolean seenByTimer;
     }
 
@@ -87,8 +85,7 @@ final class Pipeline<C> {
     }
 
     private synchronized List<C> depart(Trip trip) {
-        int enough = trips.isEmpty() ? 1 : trips.iterator().next().commands;
-        if (waiting.size() < enough || trips.size() >= TRIPS_AT_ONCE) {
+        if (waiting.isEmpty() || trips.size() >= TRIPS_AT_ONCE) {
             return List.of();
         }
         trips.add(trip);
@@ -96,7 +93,6 @@ final class Pipeline<C> {
         while (!waiting.isEmpty() && batch.size() < LONGEST_BATCH) {
             batch.add(waiting.remove());
         }
-        trip.commands = batch.size();
         return batch;
     }
 
