@@ -127,7 +127,8 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     public void release(Connection connection, List<Name> names) throws SQLException {
         try (Statement statement = plainStatement(connection)) {
             for (List<Name> some : inStatements(names)) {
-                statement.execute(some.stream().map(MySqlDialect::releasing).collect(joining(", ", "DO ", "")));
+                // MariaDB's DO does not evaluate an expression that cannot be null.
+                statement.execute(some.stream().map(MySqlDialect::releasing).collect(joining(", ", "SELECT ", "")));
             }
         }
     }
