@@ -108,6 +108,8 @@ class TakingTurnsIT extends RedisScenario {
             successor = threads.submit(() -> token(backlogged));
             latecomer = threads.submit(() -> token(later));
             first.get();
+            // The place is the successor's only once it has asked.
+            until(() -> server.command("HGET", HASH, "queue").split(":wake:", -1).length == 3);
         }
 
         assertThat(successor.get()).isLessThan(latecomer.get());
