@@ -1,5 +1,7 @@
 package io.keylock.testkit.server;
 
+import java.util.Optional;
+import java.util.stream.Stream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -7,7 +9,7 @@ import java.util.List;
 
 /**
  * A real PgBouncer on a free loopback port. It is the binary named by the system property {@code keylock.test.pgbouncer},
- * or else {@code pgbouncer} on the PATH.
+ * or else {@code pgbouncer} on the PATH or in {@code /usr/sbin}.
  */
 public final class PgBouncer implements AutoCloseable {
     private static final String SETTINGS = """
@@ -27,7 +29,7 @@ public final class PgBouncer implements AutoCloseable {
     private final Host host;
 
     private PgBouncer(PostgreSqlServer server, String mode) {
-        String binary = System.getProperty("keylock.test.pgbouncer", "pgbouncer");
+        String binary = binary();
         this.server = server;
         this.host = new ChildProcess("pgbouncer", (directory, port) -> {
             Path settings = Files.writeString(
@@ -69,5 +71,15 @@ public final class PgBouncer implements AutoCloseable {
     @Override
     public void close() {
         host.close();
+    }
+
+    private static String binary() {
+        return Optional.ofNullable(System.getProperty("keylock.test.pgbouncer"))
+                .or(() -> Stream.concat(Program.onPath("pgbouncer"), Stream.of(Path.of("/usr/sbin/pgbouncer")))
+                        .filter(Program::isProgram)
+                        .findFirst()
+                        .map(Path::toString))
+                .orElseThrow(() -> new IllegalStateException("This needs a real PgBouncer. Install the package pgbouncer,"
+                        + " or name a binary with -Dkeylock.test.pgbouncer=PATH."));
     }
 }
