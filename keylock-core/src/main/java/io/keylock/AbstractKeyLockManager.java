@@ -126,7 +126,8 @@ abstract class AbstractKeyLockManager implements KeyLockManager {
                             + " with a blocking call.");
         }
         // A finished transaction, or what the thread has read before, must not reach the body.
-        return new AsyncCall<>(engine, sections.requestFor(spec, false), body).start(engine.scope.isIdle());
+        return new AsyncCall<>(engine, sections.earlierReads, sections.requestFor(spec, false), body)
+                .start(engine.scope.isIdle());
     }
 
     @Override

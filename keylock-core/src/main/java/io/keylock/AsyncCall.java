@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.keylock.local.Token;
+import io.keylock.spi.CallKeys;
 import io.keylock.spi.LockRequest;
+import io.keylock.spi.TransactionScope.Guard;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +20,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,12 +32,13 @@ import org.jspecify.annotations.Nullable;
  * thread, so a queue of calls whose work is finished at once does not grow the stack.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.Call, KeyLock {
+final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.Call, KeyLock, CallKeys {
     private final Thread origin = Thread.currentThread();
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final AtomicInteger stepsWanted = new AtomicInteger();
     private final Lock backend = new ReentrantLock();
     private final Engine engine;
+    private final EarlierReadsCheck earlierReads;
     private final KeyRequest request;
     private final @Nullable AsyncCall<?> outer;
     private final Function<KeyLock, ? extends CompletionStage<T>> body;
@@ -51,12 +56,17 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
     private volatile boolean hasAKey;
     private volatile boolean waitIsOver;
 
-    AsyncCall(Engine engine, KeyRequest request, Function<KeyLock, ? extends CompletionStage<T>> body) {
+    AsyncCall(
+            Engine engine,
+            EarlierReadsCheck earlierReads,
+            KeyRequest request,
+            Function<KeyLock, ? extends CompletionStage<T>> body) {
         KeyLock around = request.spec().outer();
         if (around != null && !(around instanceof AsyncCall<?>)) {
             throw new IllegalArgumentException("within takes the KeyLock that callAsync gave to its body.");
         }
         this.engine = engine;
+        this.earlierReads = earlierReads;
         this.request = request;
         this.outer = (AsyncCall<?>) around;
         this.body = body;
@@ -106,6 +116,18 @@ final class AsyncCall<T extends @Nullable Object> implements Token, LockRequest.
     public OptionalLong fencingToken(String key) {
         AsyncHold hold = held.get(key);
         return hold == null ? OptionalLong.empty() : hold.grant.fencingToken();
+    }
+
+    @Override
+    public List<Guard> guards() {
+        return held.values().stream()
+                .flatMap(hold -> Stream.ofNullable(hold.guard))
+                .toList();
+    }
+
+    @Override
+    public @Nullable Supplier<RuntimeException> refusalOfOlderSnapshot(String key) {
+        return earlierReads.ofCall(request.spec(), key);
     }
 
     @Override

@@ -7,6 +7,8 @@ import io.keylock.local.LocalLocks.Outcome;
 import io.keylock.local.Standing;
 import io.keylock.local.Token;
 import io.keylock.spi.LockMode;
+import io.keylock.spi.TransactionScope.Guard;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
@@ -26,6 +28,10 @@ final class AsyncHold implements Hold.Attachment {
     final Hold hold;
     final Grants.OfHold grant;
     final NestedTurn outermost = new NestedTurn();
+
+    /** Set when the key is taken, unless its lock cannot be lost. */
+    @Nullable
+    Guard guard;
 
     private final Engine engine;
     private final Token call;
@@ -84,6 +90,10 @@ final class AsyncHold implements Hold.Attachment {
         }
         if (taken) {
             engine.stamp(hold);
+            if (grant.canBeOutlivedBy(null)) {
+                Duration patience = Duration.ofNanos(Math.max(0, deadline.remainingNanos()));
+                guard = new KeyGuard(hold.key, mode, patience, engine.grants, engine.failures);
+            }
             if (report != null) {
                 report.ended(true);
             }

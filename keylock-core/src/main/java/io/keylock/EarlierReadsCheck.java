@@ -1,5 +1,7 @@
 package io.keylock;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.keylock.local.Hold;
 import io.keylock.spi.TransactionScope;
 import io.keylock.spi.TransactionScope.Snapshots;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the {@link EarlierReads} policy between taking a call's keys and its body. */
@@ -80,6 +83,22 @@ final class EarlierReadsCheck {
         // Only the body can show whether it reads in that transaction or begins its own.
         String caller = callerOf(spec);
         return old.forbid(() -> new IllegalStateException(message(caller, key, OLD_SNAPSHOT)));
+    }
+
+    /** For an asynchronous call whose transaction has a snapshot that is older than the key. */
+    @Nullable
+    Supplier<RuntimeException> ofCall(LockSpec spec, String key) {
+        String caller = requireNonNullElse(spec.caller(), "An asynchronous call");
+        Supplier<RuntimeException> refusal = () -> new IllegalStateException(message(caller, key, OLD_SNAPSHOT));
+        return switch (requireNonNullElse(spec.policy(), usual)) {
+            case ALLOW -> null;
+            case GUARD -> refusal;
+            case REJECT -> throw refusal.get();
+            case WARN -> {
+                warn(spec.calledBy(caller), key, OLD_SNAPSHOT);
+                yield null;
+            }
+        };
     }
 
     private @Nullable Snapshots snapshotsOlderThan(List<HoldTransactions> behind) {

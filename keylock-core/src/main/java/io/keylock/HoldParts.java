@@ -107,36 +107,6 @@ final class HoldParts implements Hold.Attachment, HoldTransactions.Holder {
 
     @Override
     public TransactionScope.Guard guard(Duration patience) {
-        return new TransactionScope.Guard() {
-            @Override
-            public String key() {
-                return hold.key;
-            }
-
-            @Override
-            public LockMode mode() {
-                return mode;
-            }
-
-            @Override
-            public String namespace() {
-                return shared.grants().namespace();
-            }
-
-            @Override
-            public Duration lease() {
-                return shared.grants().lease();
-            }
-
-            @Override
-            public Duration patience() {
-                return patience;
-            }
-
-            @Override
-            public RuntimeException refusal(@Nullable Exception cause) {
-                return shared.failures().unguarded(hold.key, patience, cause);
-            }
-        };
+        return new KeyGuard(hold.key, mode, patience, shared.grants(), shared.failures());
     }
 }

@@ -16,7 +16,7 @@ final class Sections {
     private final Engine engine;
     private final TunedPath tuned;
     private final TransactionScope scope;
-    private final EarlierReadsCheck earlierReads;
+    final EarlierReadsCheck earlierReads;
     private final long usualWaitNanos;
 
     Sections(Engine engine, TunedPath tuned, KeyLockSettings settings) {

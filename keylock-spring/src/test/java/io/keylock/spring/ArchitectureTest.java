@@ -104,7 +104,7 @@ class ArchitectureTest {
             io.keylock.spring.weaving |
             io.keylock.spring.expression | io.keylock
             io.keylock.spring | io.keylock io.keylock.spring.weaving
-            io.keylock.spring.reactive | io.keylock io.keylock.spi io.keylock.spring.weaving
+            io.keylock.spring.reactive | io.keylock io.keylock.spi io.keylock.jdbc.dialect io.keylock.jdbc.transaction io.keylock.spring.weaving
             io.keylock.spring.method | io.keylock io.keylock.spring.reactive io.keylock.spi io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.expression
             io.keylock.spring.selfcall | io.keylock io.keylock.spi io.keylock.spring io.keylock.spring.method
             io.keylock.spring.advice | io.keylock io.keylock.jdbc io.keylock.jdbc.transaction io.keylock.spring io.keylock.spring.weaving io.keylock.spring.method io.keylock.spring.selfcall io.keylock.spring.idempotent
@@ -158,7 +158,8 @@ class ArchitectureTest {
             org.springframework.boot.jdbc..                  ; spring.boot.jdbc.(PoolMetadata|PoolBypass)
             jakarta.servlet..                                ; spring.web.ServletAnswers.*|spring.idempotent.(ValueDigest|Fingerprints)[$]Servlet.*
             reactor..                                        ; spring.web.ReactiveAnswers|spring.reactive.*
-            kotlin.. kotlinx..                               ; spring.reactive.(LockedCoroutines|RunningCoroutines).*
+            kotlin.. kotlinx..                               ; spring.reactive.(LockedCoroutines|RunningCoroutines|CoroutineAwaits).*
+            io.r2dbc.. org.springframework.r2dbc..           ; spring.reactive.R2dbc.*
             com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
             tools.jackson..                                  ; spring.idempotent.Jackson3.*
             org.springframework.security..                   ; spring.idempotent.Fingerprints[$]Security
@@ -197,7 +198,7 @@ class ArchitectureTest {
                         KeyLockException KeyLockTimeoutException KeyLockInterruptedException KeyLockDeadlockException
                         KeyLockLostException KeyLockUnavailableException KeyLockSetupException
                         KeyLockSettings.Builder KeyLockListener.Request KeyLockListener.Refusal
-                        LockBackend LockRequest LockRequest.Step LockRequest.Call Grant KeyDigest LockMode Intervals Intervals.Reading
+                        LockBackend LockRequest LockRequest.Step LockRequest.Call Grant CallKeys KeyDigest LockMode Intervals Intervals.Reading
                         TransactionScope TransactionScope.Transaction TransactionScope.Participant
                         TransactionScope.Undo TransactionScope.Snapshots TransactionScope.Guard TransactionScope.Group
 

@@ -32,8 +32,6 @@ import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
-import org.springframework.transaction.reactive.GenericReactiveTransaction;
-import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -49,9 +47,10 @@ class ReactiveTransactionIT {
     @RegisterExtension
     final Application app = new Application();
 
-    private final DatabaseClient sql = DatabaseClient.create(database);
-    private final CompletableFuture<Boolean> ending = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> mayEnd = new CompletableFuture<>();
+    private final GatedConnections ends = new GatedConnections();
+    private final ConnectionFactory gated = ends.around(database);
+    private final DatabaseClient sql = DatabaseClient.create(gated);
+    private final CompletableFuture<Boolean> ending = ends.holdNext();
     private DistributedKeyLockManager locks;
     private TransactionalOperator operator;
     private Counter counter;
@@ -138,19 +137,7 @@ class ReactiveTransactionIT {
         sql.sql("drop table if exists counter; create table counter as select 0 as n")
                 .then()
                 .block(LONG);
-        ReactiveTransactionManager transactions = new R2dbcTransactionManager(database) {
-            @Override
-            protected Mono<Void> doCommit(
-                    TransactionSynchronizationManager manager, GenericReactiveTransaction status) {
-                return gate().then(super.doCommit(manager, status));
-            }
-
-            @Override
-            protected Mono<Void> doRollback(
-                    TransactionSynchronizationManager manager, GenericReactiveTransaction status) {
-                return gate().then(super.doRollback(manager, status));
-            }
-        };
+        ReactiveTransactionManager transactions = new R2dbcTransactionManager(gated);
         operator = TransactionalOperator.create(transactions);
         locks = new DistributedKeyLockManager(RedisLockBackend.builder(redisson).build());
         app.usePrimary(locks);
@@ -160,14 +147,14 @@ class ReactiveTransactionIT {
 
     @AfterEach
     void nothingIsLeft() {
-        mayEnd.complete(true);
+        ends.open();
         await().until(() -> locks.heldKeys().isEmpty());
     }
 
     @ParameterizedTest
     @EnumSource
     void losesNoUpdate(Owner owner) {
-        mayEnd.complete(true);
+        ends.open();
         Flux.range(0, 8).flatMap(i -> call(owner, increment())).blockLast(LONG);
 
         assertThat(locks.heldKeys()).isEmpty();
@@ -204,7 +191,7 @@ class ReactiveTransactionIT {
     @ParameterizedTest
     @EnumSource
     void aLostLockRollsBack(Owner owner) {
-        mayEnd.complete(true);
+        ends.open();
         Mono<Void> losing = increment()
                 .then(Mono.fromCompletionStage(() -> redisson.getKeys().flushallAsync()));
 
@@ -219,14 +206,14 @@ class ReactiveTransactionIT {
                 call(owner, increment().thenReturn("done")).toFuture();
         assertThat(ending).succeedsWithin(LONG);
         redisson.getKeys().flushall();
-        mayEnd.complete(true);
+        ends.open();
 
         assertThat(call).succeedsWithin(LONG).isEqualTo("done");
     }
 
     @Test
     void aTransactionEntersTheKeyThatItKeeps() {
-        mayEnd.complete(true);
+        ends.open();
         operator.transactional(counter.inTransaction(increment()).then(counter.locked(increment())))
                 .block(LONG);
 
@@ -235,7 +222,7 @@ class ReactiveTransactionIT {
 
     @Test
     void callsSideBySideInOneTransactionTakeTurnsAtItsKey() {
-        mayEnd.complete(true);
+        ends.open();
         operator.transactional(Flux.range(0, 8).flatMap(i -> counter.locked(increment())))
                 .blockLast(LONG);
 
@@ -245,7 +232,7 @@ class ReactiveTransactionIT {
     @ParameterizedTest
     @EnumSource
     void transactionsSideBySideInsideOneHolderLoseNoUpdate(Owner owner) {
-        mayEnd.complete(true);
+        ends.open();
 
         counter.lockedMany(Flux.range(0, 4).flatMap(i -> call(owner, increment())))
                 .blockLast(LONG);
@@ -255,7 +242,7 @@ class ReactiveTransactionIT {
 
     @Test
     void streamsAndDeeperCallsInAHoldersTransactionTakeTurns() {
-        mayEnd.complete(true);
+        ends.open();
         Mono<Void> nested = counter.locked(increment());
         Flux<Void> stream = counter.lockedMany(increment().flux());
 
@@ -270,7 +257,7 @@ class ReactiveTransactionIT {
 
     @Test
     void callsInOneTransactionThatWaitForEachOtherFailAtOnce() {
-        mayEnd.complete(true);
+        ends.open();
         CompletableFuture<Boolean> secondIsIn = new CompletableFuture<>();
         Mono<Void> one = counter.other(Mono.fromFuture(secondIsIn).then(counter.third(increment())));
         Mono<Void> two =
@@ -282,7 +269,7 @@ class ReactiveTransactionIT {
 
     @Test
     void aTransactionEntersTheKeyForEachElementOfALockedFlux() {
-        mayEnd.complete(true);
+        ends.open();
         operator.transactional(counter.lockedMany(Flux.range(0, 3)).concatMap(i -> counter.locked(increment()), 0))
                 .blockLast(LONG);
 
@@ -291,7 +278,7 @@ class ReactiveTransactionIT {
 
     @Test
     void readersThatGoOnToWriteInsideAnExclusiveHolderLoseNoUpdate() {
-        mayEnd.complete(true);
+        ends.open();
 
         counter.lockedMany(Flux.range(0, 4).flatMap(i -> operator.transactional(readThenWrite())))
                 .blockLast(LONG);
@@ -301,7 +288,7 @@ class ReactiveTransactionIT {
 
     @Test
     void readersTakeTurnsAtAKeyThatTheirTransactionKeepsExclusively() {
-        mayEnd.complete(true);
+        ends.open();
 
         operator.transactional(Mono.when(counter.locked(increment()), readThenWrite(), readThenWrite()))
                 .block(LONG);
@@ -311,7 +298,7 @@ class ReactiveTransactionIT {
 
     @Test
     void readersInOneTransactionEnterEachOthersKeys() {
-        mayEnd.complete(true);
+        ends.open();
         CompletableFuture<Boolean> secondIsIn = new CompletableFuture<>();
         Mono<Integer> one = counter.reading(Mono.fromFuture(secondIsIn).then(counter.readingOther(Mono.just(1))));
         Mono<Integer> two = counter.readingOther(
@@ -323,7 +310,7 @@ class ReactiveTransactionIT {
 
     @Test
     void aCallEntersTheKeyThatItsSuspendedTransactionKeeps() {
-        mayEnd.complete(true);
+        ends.open();
         Mono<Void> calls = counter.locked(read())
                 .then(counter.inNewTransaction(counter.locked(increment())))
                 .then(counter.inNoTransaction(counter.locked(increment())))
@@ -353,15 +340,8 @@ class ReactiveTransactionIT {
 
     private void assertKeptUntilTheEnd() {
         assertThat(locks.tryAcquire("counter:", Duration.ofMillis(100))).isEmpty();
-        mayEnd.complete(true);
+        ends.open();
         locks.acquire("counter:", LONG).close();
-    }
-
-    private Mono<Boolean> gate() {
-        return Mono.defer(() -> {
-            ending.complete(true);
-            return Mono.fromFuture(mayEnd, true);
-        });
     }
 
     private Mono<Integer> read() {

@@ -27,6 +27,15 @@ public final class Dialects {
         };
     }
 
+    /** For the database that a driver's class is named for, or null if that has no guards. */
+    public static @Nullable GuardSql guardSqlOf(Class<?> ofDriver) {
+        String name = ofDriver.getName();
+        if (name.contains(".postgresql.")) {
+            return new PostgreSqlGuardSql();
+        }
+        return name.contains(".mysql.") || name.contains(".mariadb.") ? new MySqlGuardSql() : null;
+    }
+
     /** As {@link Dialect#isStreaming}, for any database. It leaves the metadata alone, whose use a pool takes for work. */
     public static boolean hasOpenStream(Connection connection) throws SQLException {
         return MYSQL.isStreaming(connection);

@@ -24,7 +24,7 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     private static final int STATUS_IN_TRANSACTION = 1;
 
     private static final int TRANSACTION_IN_PROGRESS = 1568;
-    private static final int NOT_SUPPORTED = 1235;
+    static final int NOT_SUPPORTED = 1235;
     private static final int NAMES_IN_A_STATEMENT = 1_000;
 
     /** With autocommit off, the server opens a transaction at the first use of a table, and says so in every reply. */
@@ -93,7 +93,7 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
 
     @Override
     public List<String> busy(Connection connection, List<Name> names) throws SQLException {
-        return failing(connection, names, name -> new MySqlGate(name.text()).isOpenTo(name.mode()));
+        return failing(connection, names, MySqlDialect::passing);
     }
 
     @Override
@@ -126,9 +126,8 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
     @Override
     public void release(Connection connection, List<Name> names) throws SQLException {
         try (Statement statement = plainStatement(connection)) {
-            for (List<Name> some : inStatements(names)) {
-                // MariaDB's DO does not evaluate an expression that cannot be null.
-                statement.execute(some.stream().map(MySqlDialect::releasing).collect(joining(", ", "SELECT ", "")));
+            for (String sql : releases(names)) {
+                statement.execute(sql);
             }
         }
     }
@@ -174,7 +173,18 @@ final class MySqlDialect extends Dialect implements Dialect.NamedLocks {
         }
     }
 
-    private static String taking(Name name) {
+    static String passing(Name name) {
+        return new MySqlGate(name.text()).isOpenTo(name.mode());
+    }
+
+    /** Selects, since MariaDB's DO does not evaluate an expression that cannot be null. */
+    static List<String> releases(List<Name> names) {
+        return inStatements(names).stream()
+                .map(some -> some.stream().map(MySqlDialect::releasing).collect(joining(", ", "SELECT ", "")))
+                .toList();
+    }
+
+    static String taking(Name name) {
         return new MySqlGate(name.text()).take(name.mode());
     }
 

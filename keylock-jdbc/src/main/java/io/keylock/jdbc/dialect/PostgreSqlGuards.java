@@ -22,7 +22,15 @@ import java.util.function.Function;
  */
 final class PostgreSqlGuards implements TransactionLocks {
     /** A quarter of the room that a server has by default for each connection. So many need no look at its table. */
-    private static final int OWN_SHARE = 16;
+    static final int OWN_SHARE = 16;
+
+    /** The most that the server's lock table should hold. */
+    static final String ROOM =
+            "current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::bigint / 2";
+
+    static final String NO_ROOM =
+            " more guards would fill over half of the lock table of PostgreSQL. Take fewer keys in one"
+                    + " transaction, or raise max_locks_per_transaction.";
 
     /** Bounds what transactions can take together that have all just seen room. */
     private static final int NAMES_FOR_ONE_LOOK = 64;
@@ -38,7 +46,7 @@ final class PostgreSqlGuards implements TransactionLocks {
     private static final String HOLD =
             "(CASE WHEN shared THEN pg_try_advisory_xact_lock_shared(k) ELSE pg_try_advisory_xact_lock(k) END)";
 
-    private static final int BUSY = -2;
+    static final int BUSY = -2;
     private static final int DIGEST_DIGITS = 32;
 
     /** Shared, so that two who pass at once do not take each other for holders. */
@@ -48,7 +56,7 @@ final class PostgreSqlGuards implements TransactionLocks {
     private static final String HOLD_SLOT = "pg_try_advisory_xact_lock(base # slot)";
 
     /** What is tried on a guard, and on a slot. */
-    private record Test(String guard, String slot) {
+    record Test(String guard, String slot) {
         static final Test PASSING = new Test(PASS, PASS_SLOT);
         static final Test HOLDING = new Test(HOLD, HOLD_SLOT);
         static final Test HOLDING_IF_DIRECT = new Test(ifDirect(HOLD, PASS), ifDirect(HOLD_SLOT, PASS_SLOT));
@@ -92,10 +100,7 @@ final class PostgreSqlGuards implements TransactionLocks {
         boolean last = moment == Moment.COMMIT;
         Test test = last ? Test.HOLDING : Test.HOLDING_IF_DIRECT;
         String keepAlives = lease.isZero() ? "" : ", " + PostgreSqlSession.keepAlives(lease, true);
-        String idleLimit = lease.isZero() || !last
-                ? ""
-                : ", CASE WHEN NOT direct THEN set_config('idle_in_transaction_session_timeout', '" + lease.toMillis()
-                        + "', true) END";
+        String idleLimit = lease.isZero() || !last ? "" : ", CASE WHEN NOT direct THEN " + idleLimit(lease) + " END";
         List<String> busy = new ArrayList<>(0);
         Map<String, Integer> slots = new HashMap<>(0);
         boolean many = others + entriesFor(locks) > OWN_SHARE;
@@ -135,11 +140,10 @@ final class PostgreSqlGuards implements TransactionLocks {
                 + " FROM (SELECT pg_backend_pid() = ? AS direct) s")) {
             statement.setFetchSize(0);
             int next = 1;
-            statement.setArray(next++, column(connection, "int8", locks, lock -> numberOf(lock, 0)));
+            statement.setArray(next++, column(connection, "int8", locks, PostgreSqlGuards::numberOf));
             statement.setArray(next++, column(connection, "bool", locks, Wanted::shared));
             if (withSlots) {
-                statement.setArray(
-                        next++, column(connection, "int8", locks, lock -> numberOf(lock, DIGEST_DIGITS / 2)));
+                statement.setArray(next++, column(connection, "int8", locks, PostgreSqlGuards::firstSlotOf));
                 statement.setArray(next++, column(connection, "int4", locks, Wanted::firstSlot));
                 statement.setArray(next++, column(connection, "int4", locks, Wanted::slots));
             }
@@ -165,27 +169,36 @@ final class PostgreSqlGuards implements TransactionLocks {
         return connection.createArrayOf(type, locks.stream().map(value).toArray());
     }
 
+    static String idleLimit(Duration lease) {
+        return "set_config('idle_in_transaction_session_timeout', '" + lease.toMillis() + "', true)";
+    }
+
+    static long numberOf(Wanted lock) {
+        return numberAt(lock, 0);
+    }
+
+    static long firstSlotOf(Wanted lock) {
+        return numberAt(lock, DIGEST_DIGITS / 2);
+    }
+
     /** The first half of the name's digest is the guard's number, and the second that of its slot 0. */
-    private static long numberOf(Wanted lock, int digit) {
+    private static long numberAt(Wanted lock, int digit) {
         return PostgreSqlSession.lockNumber(lock.name().substring(lock.name().length() - DIGEST_DIGITS + digit));
     }
 
-    private static int entriesFor(List<Wanted> locks) {
+    static int entriesFor(List<Wanted> locks) {
         return locks.stream().mapToInt(lock -> lock.needsSlot() ? 2 : 1).sum();
     }
 
     /** The lock table serves all the server's databases, and even logins fail when it is full. */
     private static void requireRoom(Connection connection, int wanted) throws SQLException {
         try (Statement statement = Dialect.plainStatement(connection);
-                ResultSet row =
-                        statement.executeQuery("SELECT count(*), current_setting('max_locks_per_transaction')::bigint"
-                                + " * current_setting('max_connections')::bigint / 2" + PostgreSqlSession.LOCK_TABLE)) {
+                ResultSet row = statement.executeQuery("SELECT count(*), " + ROOM + PostgreSqlSession.LOCK_TABLE)) {
             row.next();
             if (row.getLong(1) + wanted > row.getLong(2)) {
                 throw new SQLException(
-                        "PostgreSQL's lock table has " + row.getLong(1) + " entries in use, and " + wanted
-                                + " more guards would pass half of its size, " + row.getLong(2)
-                                + ". Take fewer keys in one transaction, or raise max_locks_per_transaction.",
+                        wanted + NO_ROOM + " It has " + row.getLong(1) + " entries in use, and half is "
+                                + row.getLong(2) + ".",
                         "53200");
             }
         }

@@ -14,7 +14,7 @@ import java.util.Map;
  * One wait for some guards. A guard is busy only after a lock has been lost, so this polls: that needs nothing of the
  * server, and answers an interrupt. The thread's interrupt flag is clear until it is closed.
  */
-final class GuardWait implements AutoCloseable {
+public final class GuardWait implements AutoCloseable {
     private static final long LONGEST_PAUSE_MILLIS = 50;
     private static final Duration LONGEST_LEASE = Duration.ofDays(1);
 
@@ -39,7 +39,7 @@ final class GuardWait implements AutoCloseable {
     }
 
     /** The shortest that any of them asks for, as a server takes it, or zero if none asks for one. */
-    static Duration leaseOf(Collection<Guard> guards) {
+    public static Duration leaseOf(Collection<Guard> guards) {
         return guards.stream()
                 .map(Guard::lease)
                 .filter(lease -> lease.compareTo(Duration.ZERO) > 0)

@@ -5,7 +5,9 @@ import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
+import io.keylock.spi.CallKeys;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.core.scheduler.Schedulers;
@@ -25,11 +28,16 @@ import reactor.util.context.ContextView;
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "ReferenceEquality"})
 final class SubscriptionHold {
+    private static final boolean R2DBC = ClassUtils.isPresent(
+            "org.springframework.r2dbc.connection.ConnectionHolder", SubscriptionHold.class.getClassLoader());
+
     private final AtomicInteger users = new AtomicInteger(1);
     private final AtomicBoolean subscribed = new AtomicBoolean(true);
     private final CompletableFuture<Boolean> noUsers = new CompletableFuture<>();
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
     private final ContextView context;
+    private final @Nullable SubscriptionHold caller;
+    private final SnapshotRefusals refusals;
 
     /** Null outside any transaction. */
     private final @Nullable TransactionTurns siblings;
@@ -41,7 +49,8 @@ final class SubscriptionHold {
 
     SubscriptionHold(LockSpec spec, ContextView context) {
         this.context = context;
-        SubscriptionHold caller = context.getOrDefault(SubscriptionHold.class, null);
+        this.caller = context.getOrDefault(SubscriptionHold.class, null);
+        this.refusals = new SnapshotRefusals(context);
         this.turn = new Turn(spec, caller == null ? null : caller.turn);
         TransactionContext transaction = context.getOrDefault(TransactionContext.class, null);
         this.siblings = transaction == null ? null : TransactionTurns.of(transaction);
@@ -59,11 +68,19 @@ final class SubscriptionHold {
     }
 
     Context addTo(Context inner) {
-        return new WatchedContext(inner.put(SubscriptionHold.class, this), transaction -> {
-            if (subscribed.get() && isOpen(transaction)) {
-                join(transaction);
-            }
-        });
+        return new WatchedContext(
+                inner.put(SubscriptionHold.class, this).put(SnapshotRefusals.class, refusals), this::onUse);
+    }
+
+    /** For a copy of its work's context. It tells the calls around this one too, as the original would. */
+    Context watchAll(Context copy) {
+        return new WatchedContext(caller == null ? copy : caller.watchAll(copy), this::onUse);
+    }
+
+    private void onUse(TransactionContext transaction) {
+        if (subscribed.get() && isOpen(transaction)) {
+            join(transaction);
+        }
     }
 
     /** Empty if the call is skipped. */
@@ -71,8 +88,13 @@ final class SubscriptionHold {
         return Mono.defer(() -> {
             // Before the wait, while the caller's transaction is sure to be open.
             join(context);
-            return siblings == null ? ask(locks, skips) : siblings.await(turn).then(ask(locks, skips));
+            Mono<KeyLock> asking = ask(locks, skips).doOnNext(lock -> watchCallersTransaction());
+            return siblings == null ? asking : siblings.await(turn).then(asking);
         });
+    }
+
+    private void watchCallersTransaction() {
+        context.<TransactionContext>getOrEmpty(TransactionContext.class).ifPresent(this::onUse);
     }
 
     private Mono<KeyLock> ask(KeyLockManager locks, boolean skips) {
@@ -151,21 +173,25 @@ final class SubscriptionHold {
     private boolean join(TransactionContext transaction) {
         // Calls within one transaction may run side by side, and Spring does not guard its list.
         synchronized (transaction) {
-            if (hasJoined(transaction)) {
+            UntilCompletion joined = joined(transaction);
+            if (joined != null) {
+                joined.watchConnections();
                 return true;
             }
             if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
                 return false;
             }
+            TransactionTurns turns = TransactionTurns.of(transaction);
+            joined = new UntilCompletion(transaction, turns);
             try {
-                TransactionTurns turns = TransactionTurns.of(transaction);
-                new TransactionSynchronizationManager(transaction).registerSynchronization(new UntilCompletion(turns));
-                turns.add(turn);
-                return true;
+                new TransactionSynchronizationManager(transaction).registerSynchronization(joined);
             } catch (IllegalStateException endedMeanwhile) {
                 var unusedRelease = leave();
                 throw endedMeanwhile;
             }
+            turns.add(turn);
+            joined.watchConnections();
+            return true;
         }
     }
 
@@ -178,16 +204,35 @@ final class SubscriptionHold {
         return transaction.isActualTransactionActive() && transaction.getSynchronizations() != null;
     }
 
-    private boolean hasJoined(TransactionContext transaction) {
-        var all = transaction.getSynchronizations();
-        return all != null && all.stream().anyMatch(each -> each instanceof UntilCompletion own && own.hold() == this);
+    private @Nullable UntilCompletion joined(TransactionContext transaction) {
+        Set<TransactionSynchronization> all = transaction.getSynchronizations();
+        for (TransactionSynchronization each : all == null ? Set.<TransactionSynchronization>of() : all) {
+            if (each instanceof UntilCompletion own && own.hold() == this) {
+                return own;
+            }
+        }
+        return null;
     }
 
+    /** The transaction's monitor guards its state. */
     private final class UntilCompletion implements TransactionSynchronization {
+        private final TransactionContext transaction;
         private final TransactionTurns turns;
+        private @Nullable R2dbcWatch connections;
+        private boolean completed;
 
-        UntilCompletion(TransactionTurns turns) {
+        UntilCompletion(TransactionContext transaction, TransactionTurns turns) {
+            this.transaction = transaction;
             this.turns = turns;
+        }
+
+        /** Once, when the call has its keys. Throws if its body must not start. */
+        void watchConnections() {
+            KeyLock held = turn.lock();
+            if (R2DBC && connections == null && !completed && held instanceof CallKeys keys) {
+                connections = new R2dbcWatch(held, keys, transaction.isCurrentTransactionReadOnly(), refusals);
+                connections.begin(transaction, keys, turn.spec.keys());
+            }
         }
 
         SubscriptionHold hold() {
@@ -197,13 +242,25 @@ final class SubscriptionHold {
         @Override
         public Mono<Void> beforeCommit(boolean readOnly) {
             KeyLock held = turn.lock();
-            return held == null
+            return held == null || connectionChecks()
                     ? Mono.empty()
                     : Mono.<Void>fromRunnable(held::ensureHeld).subscribeOn(Schedulers.boundedElastic());
         }
 
+        private boolean connectionChecks() {
+            synchronized (transaction) {
+                return connections != null && connections.checksCommit();
+            }
+        }
+
         @Override
         public Mono<Void> afterCompletion(int status) {
+            synchronized (transaction) {
+                completed = true;
+                if (connections != null) {
+                    connections.end();
+                }
+            }
             turns.remove(turn);
             if (status == STATUS_COMMITTED) {
                 committed = true;

@@ -1,11 +1,11 @@
 package io.keylock.testkit.server;
 
-import java.util.Optional;
-import java.util.stream.Stream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A real PgBouncer on a free loopback port. It is the binary named by the system property {@code keylock.test.pgbouncer},
@@ -79,7 +79,8 @@ public final class PgBouncer implements AutoCloseable {
                         .filter(Program::isProgram)
                         .findFirst()
                         .map(Path::toString))
-                .orElseThrow(() -> new IllegalStateException("This needs a real PgBouncer. Install the package pgbouncer,"
-                        + " or name a binary with -Dkeylock.test.pgbouncer=PATH."));
+                .orElseThrow(
+                        () -> new IllegalStateException("This needs a real PgBouncer. Install the package pgbouncer,"
+                                + " or name a binary with -Dkeylock.test.pgbouncer=PATH."));
     }
 }

@@ -31,8 +31,8 @@ import org.junit.jupiter.api.AfterAll
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.TestInstance
 import org.junit.jupiter.params.ParameterizedTest
+import org.junit.jupiter.params.provider.CsvSource
 import org.junit.jupiter.params.provider.EnumSource
-import org.junit.jupiter.params.provider.ValueSource
 import org.springframework.beans.factory.getBean
 import org.springframework.stereotype.Service
 import org.springframework.transaction.TransactionDefinition
@@ -202,19 +202,27 @@ class CoroutinesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = [false, true])
-    fun aTransactionThatTheBodyBeginsKeepsTheKeyThroughItsRollback(callerHasContext: Boolean) = onOneThread {
+    @CsvSource("false, false", "false, true", "true, false", "true, true")
+    fun aTransactionThatTheBodyBeginsKeepsTheKeyThroughItsRollback(
+        callerHasContext: Boolean,
+        inPublisher: Boolean,
+    ) = onOneThread {
         val rollback = CompletableFuture<Void>()
         val transactions = context.getBean<Transactions>().also { it.rollback = rollback }
         val started = CompletableDeferred<Unit>()
         val call =
             launch(if (callerHasContext) ReactorContext(Context.of("user", "ann")) else EmptyCoroutineContext) {
                 orders.work(1) {
-                    TransactionalOperator.create(transactions).executeAndAwait<Int> {
-                        // As each statement does.
-                        TransactionContextManager.currentContext().awaitSingle()
-                        started.complete(Unit)
-                        awaitCancellation()
+                    val operator = TransactionalOperator.create(transactions)
+                    // Each statement looks its transaction up like this.
+                    val statement = TransactionContextManager.currentContext().doOnNext { started.complete(Unit) }
+                    if (inPublisher) {
+                        operator.transactional(statement.then(Mono.never<Int>())).awaitSingle()
+                    } else {
+                        operator.executeAndAwait<Int> {
+                            statement.awaitSingle()
+                            awaitCancellation()
+                        }
                     }
                 }
             }

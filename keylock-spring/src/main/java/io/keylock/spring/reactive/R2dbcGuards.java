@@ -1,0 +1,113 @@
+package io.keylock.spring.reactive;
+
+import io.keylock.KeyLock;
+import io.keylock.spi.TransactionScope.Guard;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.IsolationLevel;
+import io.r2dbc.spi.R2dbcException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * The commit guards of one R2DBC transaction. Each is seen free before the first statement under its key, and held from
+ * before the last check until the commit has ended. So a holder that passed that check has committed before the next one reads.
+ */
+final class R2dbcGuards {
+    /** A call whose keys the transaction keeps. */
+    static final class Member {
+        final KeyLock lock;
+        final List<Guard> guards;
+        final boolean readOnly;
+
+        Member(KeyLock lock, List<Guard> guards, boolean readOnly) {
+            this.lock = lock;
+            this.guards = guards;
+            this.readOnly = readOnly;
+        }
+    }
+
+    private final Connection connection;
+    private final @Nullable R2dbcSession session;
+    private final boolean aboveReadCommitted;
+    private final Set<Member> unpassed = ConcurrentHashMap.newKeySet();
+    private final Set<Member> writers = ConcurrentHashMap.newKeySet();
+
+    R2dbcGuards(Connection connection, boolean aboveReadCommitted) {
+        this.connection = connection;
+        this.session = R2dbcSession.of(connection);
+        this.aboveReadCommitted = aboveReadCommitted;
+    }
+
+    /** Under SERIALIZABLE, MySQL's reads lock and see the current row. */
+    boolean readsOneSnapshot(IsolationLevel isolation) {
+        return aboveReadCommitted
+                && (session == null || session.sql.fixesSnapshot() || !IsolationLevel.SERIALIZABLE.equals(isolation));
+    }
+
+    void add(Member member) {
+        if (session != null && !member.guards.isEmpty()) {
+            unpassed.add(member);
+            if (!member.readOnly) {
+                writers.add(member);
+            }
+        }
+    }
+
+    void remove(Member member) {
+        unpassed.remove(member);
+        writers.remove(member);
+    }
+
+    boolean checks(Member member) {
+        return writers.contains(member);
+    }
+
+    Mono<Void> pass() {
+        List<Member> due = List.copyOf(unpassed);
+        R2dbcSession on = session;
+        if (on == null || due.isEmpty()) {
+            return Mono.empty();
+        }
+        List<Guard> guards = guardsOf(due);
+        // Waiting is no use once the question itself has fixed the snapshot.
+        boolean mayWait = !(aboveReadCommitted && on.sql.fixesSnapshot());
+        return refusing(
+                on, guards, GuardPassing.pass(on, guards, mayWait).doOnSuccess(none -> due.forEach(unpassed::remove)));
+    }
+
+    Mono<Void> commit() {
+        return Mono.defer(() -> {
+            List<Member> members = List.copyOf(writers);
+            R2dbcSession on = session;
+            Mono<Void> commit = Mono.defer(() -> Mono.from(connection.commitTransaction()));
+            if (on == null || members.isEmpty()) {
+                return commit;
+            }
+            List<Guard> guards = guardsOf(members);
+            Mono<Void> check = Mono.<Void>fromRunnable(() -> members.forEach(each -> each.lock.ensureHeld()))
+                    .subscribeOn(Schedulers.boundedElastic());
+            GuardHolding holding = new GuardHolding(on, guards);
+            // The pass comes first, or a transaction beside this one could take its hold for an earlier holder's.
+            return pass().then(Mono.usingWhen(
+                    Mono.just(holding),
+                    held -> refusing(on, guards, held.take(check)).then(check).then(commit),
+                    GuardHolding::release));
+        });
+    }
+
+    private static Mono<Void> refusing(R2dbcSession on, List<Guard> guards, Mono<Void> asking) {
+        return asking.onErrorComplete(on::needsNoGuard)
+                .onErrorMap(R2dbcException.class, failure -> guards.get(0).refusal(failure));
+    }
+
+    private static List<Guard> guardsOf(List<Member> members) {
+        Set<Guard> distinct = new LinkedHashSet<>();
+        members.forEach(member -> distinct.addAll(member.guards));
+        return List.copyOf(distinct);
+    }
+}
