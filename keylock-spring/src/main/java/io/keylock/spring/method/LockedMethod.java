@@ -32,6 +32,10 @@ public final class LockedMethod implements AnnotatedMethod {
     private final @Nullable PeriodRules period;
     private final @Nullable AsyncRules async;
     private final boolean skipsWhenBusy;
+
+    /** It blocks for one key, exclusively, and runs its body once. */
+    private final boolean isPlain;
+
     private final @Nullable Object skippedResult;
 
     /** Null leaves it to the manager. */
@@ -56,6 +60,7 @@ public final class LockedMethod implements AnnotatedMethod {
         this.skippedResult = skipsWhenBusy ? results.skippedResult() : null;
         Duration given = timeouts.of(declaration);
         this.timeout = given == null && skipsWhenBusy ? Duration.ZERO : given;
+        this.isPlain = async == null && !skipsWhenBusy && keys.areSingle() && mode().isExclusive() && !retries.repeatsBody();
     }
 
     @Override
@@ -118,6 +123,9 @@ public final class LockedMethod implements AnnotatedMethod {
     @SuppressWarnings("NullAway") // On JDK 17 it cannot see, across jars, that the retry's result may be null.
     @Nullable
     public Object call(@Nullable Object target, @Nullable Object[] arguments, MethodBody body) throws Throwable {
+        if (isPlain && !ReadRules.mayHaveRead()) {
+            return callPlainly(keys.only(target, arguments), arguments, body);
+        }
         if (async != null) {
             LockSpec spec = modes.addTo(reads.addTo(specOf(keys.of(target, arguments))));
             return async.call(
@@ -128,19 +136,30 @@ public final class LockedMethod implements AnnotatedMethod {
         if (retries.repeatsBody()) {
             return retries.retry().call(call);
         }
-        call.hasReadNothing = !ReadRules.mayHaveRead();
-        return call.hasReadNothing || !TransactionSynchronizationManager.isActualTransactionActive()
-                ? call.runBodyOnce()
-                : retries.retry().call(call);
+        return TransactionSynchronizationManager.isActualTransactionActive() ? retries.retry().call(call) : call.runBodyOnce();
     }
 
-    private @Nullable KeyLock acquire(List<String> wanted, boolean admitted, boolean hasReadNothing) {
+    /** As {@link Call#runBodyOnce}, which takes over if the key is refused. */
+    private @Nullable Object callPlainly(String key, @Nullable Object[] arguments, MethodBody body) throws Throwable {
+        KeyLock lock;
+        try {
+            KeyLockManager locks = manager();
+            lock = locks.acquire(key, timeout != null ? timeout : locks.settings().waitTimeout());
+        } catch (Throwable failure) {
+            return new Call(List.of(key), arguments, body).retryAfter(failure);
+        }
+        try (lock) {
+            return results.requireFinished(body.run());
+        }
+    }
+
+    private @Nullable KeyLock acquire(List<String> wanted, boolean admitted) {
         KeyLockManager locks = manager();
         Duration wait = timeout != null ? timeout : locks.settings().waitTimeout();
         if (period != null) {
             return admitted ? period.resume(locks, wanted.get(0)) : period.start(locks, wanted.get(0), wait);
         }
-        if (!mode().isExclusive() || (!hasReadNothing && ReadRules.mayHaveRead())) {
+        if (!mode().isExclusive() || ReadRules.mayHaveRead()) {
             LockSpec spec = modes.addTo(reads.addTo(specOf(wanted).waitAtMost(wait)));
             return skipsWhenBusy ? locks.tryAcquire(spec).orElse(null) : locks.acquire(spec);
         }
@@ -161,9 +180,6 @@ public final class LockedMethod implements AnnotatedMethod {
         private final MethodBody body;
         private boolean started;
 
-        /** It is known that the thread has no transaction and no session, so nobody need ask again. */
-        private boolean hasReadNothing;
-
         /** An attempt has had the key, and so used up the period, if there is one. */
         private boolean admitted;
 
@@ -180,7 +196,6 @@ public final class LockedMethod implements AnnotatedMethod {
          * Only the wait for the keys can be repeated, so the retry, whose watch over transactions costs more than the
          * lock, comes in only once that has failed.
          */
-        @SuppressWarnings("NullAway") // As for call.
         @Nullable
         Object runBodyOnce() throws Throwable {
             try {
@@ -189,9 +204,15 @@ public final class LockedMethod implements AnnotatedMethod {
                 if (started) {
                     throw failure;
                 }
-                firstFailure = failure;
-                return retries.retry().call(this);
+                return retryAfter(failure);
             }
+        }
+
+        @SuppressWarnings("NullAway") // As for call.
+        @Nullable
+        Object retryAfter(Throwable failure) throws Throwable {
+            firstFailure = failure;
+            return retries.retry().call(this);
         }
 
         @Override
@@ -202,15 +223,13 @@ public final class LockedMethod implements AnnotatedMethod {
                 throw failure;
             }
             started = false;
-            KeyLock lock = acquire(wanted, admitted, hasReadNothing);
+            KeyLock lock = acquire(wanted, admitted);
             if (lock == null) {
                 return skippedResult;
             }
             admitted = true;
             try (lock) {
-                if (!hasReadNothing) {
-                    reads.refuseJoiningAnOldSnapshot();
-                }
+                reads.refuseJoiningAnOldSnapshot();
                 started = true;
                 return results.requireFinished(body.run());
             }

@@ -27,7 +27,7 @@ public final class MethodKeys {
 
     private final Declaration declaration;
     private final String type;
-    private final List<String> keyOfType;
+    private final String keyOfType;
     private final boolean onePerElement;
     private final String text;
     private final Map<String, Integer> variables;
@@ -57,7 +57,7 @@ public final class MethodKeys {
         this.declaration = declaration;
         this.type = type;
         try {
-            this.keyOfType = List.of(Keys.of(type));
+            this.keyOfType = Keys.of(type);
         } catch (IllegalArgumentException e) {
             throw declaration.refused(
                     "has type = \"" + type + "\", which is not a key type",
@@ -84,18 +84,30 @@ public final class MethodKeys {
 
     /** Throws {@link IllegalArgumentException} if the arguments give no usable key. */
     List<String> of(@Nullable Object target, @Nullable Object[] arguments) {
-        if (expression == null) {
-            return keyOfType;
+        if (!onePerElement) {
+            return List.of(only(target, arguments));
         }
         Object value = valueOf(target, arguments);
-        if (!onePerElement) {
-            return List.of(keyOf(value));
-        }
         List<String> keys = new ArrayList<>();
         for (Object element : elementsOf(value)) {
             keys.add(keyOf(element));
         }
         return keys;
+    }
+
+    /** Whether each call has exactly one key. */
+    boolean areSingle() {
+        return !onePerElement;
+    }
+
+    /** As {@link #of}, if they {@linkplain #areSingle are single}. */
+    String only(@Nullable Object target, @Nullable Object[] arguments) {
+        if (expression == null) {
+            return keyOfType;
+        }
+        Object value = valueOf(target, arguments);
+        // The usual key, as Keys.of gives it, without checking the type again.
+        return value instanceof Long id ? keyOfType + id.longValue() : keyOf(value);
     }
 
     /** What the expression gives, before it is made a key. */
