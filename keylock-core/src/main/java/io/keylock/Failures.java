@@ -100,7 +100,7 @@ final class Failures {
         if (cause != null) {
             return new KeyLockUnavailableException(
                     "The database failed when asked for the guard of key " + show(key) + ": " + Messages.reason(cause)
-                            + " The transaction has not read under the key. Check the database and the network.",
+                            + " The transaction cannot go on under the key. Check the database and the network.",
                     cause);
         }
         return new KeyLockTimeoutException("Timed out after " + Messages.time(waited) + " waiting for the database's"

@@ -159,7 +159,7 @@ class ArchitectureTest {
             jakarta.servlet..                                ; spring.web.ServletAnswers.*|spring.idempotent.(ValueDigest|Fingerprints)[$]Servlet.*
             reactor..                                        ; spring.web.ReactiveAnswers|spring.reactive.*
             kotlin.. kotlinx..                               ; spring.reactive.(LockedCoroutines|RunningCoroutines|CoroutineAwaits).*
-            io.r2dbc.. org.springframework.r2dbc..           ; spring.reactive.R2dbc.*
+            io.r2dbc.. org.springframework.r2dbc..           ; spring.reactive.R2dbc(?!Hints).*
             com.fasterxml.jackson..                          ; spring.idempotent.Jackson2.*
             tools.jackson..                                  ; spring.idempotent.Jackson3.*
             org.springframework.security..                   ; spring.idempotent.Fingerprints[$]Security

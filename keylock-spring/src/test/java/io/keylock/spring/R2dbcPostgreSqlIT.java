@@ -1,5 +1,6 @@
 package io.keylock.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.KeyLockTimeoutException;
@@ -35,6 +36,13 @@ class R2dbcPostgreSqlIT extends R2dbcScenario {
     @Override
     int repeatableRead() {
         return TransactionDefinition.ISOLATION_REPEATABLE_READ;
+    }
+
+    @Test
+    void aFailedCommitLeavesNoIsolationLevelBehind() {
+        String failing = "create table once (n int unique deferrable initially deferred); insert into once values (1), (1)";
+
+        assertThat(lockAfterAFailedCommit(repeatableRead(), failing).toFuture()).succeedsWithin(Duration.ofSeconds(30));
     }
 
     @Test

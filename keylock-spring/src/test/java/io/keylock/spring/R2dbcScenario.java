@@ -302,6 +302,41 @@ abstract class R2dbcScenario {
         assertThat(read().block(LONG)).isEqualTo(8);
     }
 
+    @Test
+    void statementsThatWaitForTheGuardKeepTheirOrder() {
+        startBoth(Duration.ofSeconds(50));
+        // The drivers queue no more than 256.
+        Mono<Void> steps = Mono.when(IntStream.range(0, 200)
+                .mapToObj(n -> sql.sql("update counter set n = n + 1 where n = " + n).then())
+                .toList());
+
+        counter.inTransaction(steps).block(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(200);
+    }
+
+    @Test
+    void aKeyIsKeptAndCheckedForTheTransactionOfAnOuterManager() {
+        startBoth(Duration.ofSeconds(50));
+        Mono<Void> inner = ofAnotherManager().transactional(counter.locked(increment()));
+        Mono<Void> losing = Mono.fromCompletionStage(() -> redisson.getKeys().flushallAsync());
+
+        operator.transactional(inner.then(inner)).block(LONG);
+        assertThatThrownBy(() -> operator.transactional(inner.then(losing)).block(LONG))
+                .isInstanceOf(KeyLockLostException.class);
+
+        assertThat(read().block(LONG)).isEqualTo(2);
+    }
+
+    @Test
+    void aRefusalOutlastsTheTransactionOfAnInnerManager() {
+        counter = start(first, first.locks);
+        Mono<Void> work = ofAnotherManager().transactional(Mono.empty()).then(increment());
+
+        assertThatThrownBy(() -> afterARead(counter.locked(work)).block(LONG))
+                .isInstanceOf(IllegalStateException.class);
+    }
+
     /** The level at which a transaction keeps one snapshot. */
     abstract int repeatableRead();
 
@@ -325,6 +360,18 @@ abstract class R2dbcScenario {
         startBoth(Duration.ofSeconds(50));
         var unused = outliving(counter.inTransaction(increment()));
         return rival.locked(at(isolation).transactional(read()));
+    }
+
+    /** After a commit at that level has failed, a transaction at the default level reads and then locks. */
+    final Mono<Void> lockAfterAFailedCommit(int isolation, String failingAtCommit) {
+        startBoth(Duration.ofSeconds(50));
+        assertThatThrownBy(() -> at(isolation).transactional(sql.sql(failingAtCommit).then()).block(LONG))
+                .hasStackTraceContaining("commit");
+        return operator.transactional(read().then(counter.locked(increment())));
+    }
+
+    private TransactionalOperator ofAnotherManager() {
+        return TransactionalOperator.create(new R2dbcTransactionManager(newDatabase().reactive()));
     }
 
     private Counter start(Application app, KeyLockManager locks) {

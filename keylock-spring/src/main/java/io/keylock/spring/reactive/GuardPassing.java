@@ -17,53 +17,65 @@ import reactor.core.publisher.Mono;
  * of a hold's transactions asks at a time, and none afterwards, since they would mistake each other for that holder.
  */
 final class GuardPassing {
-    /** For each hold's guard. True once it was seen free, and false if the one who asked has given up. */
-    private static final Map<Guard, Map<Place, CompletableFuture<Boolean>>> ANSWERS =
-            Collections.synchronizedMap(new WeakHashMap<>());
+    /** For each hold's guard. */
+    private static final Map<Guard, Map<Place, Answer>> ANSWERS = Collections.synchronizedMap(new WeakHashMap<>());
 
-    private GuardPassing() {}
+    /** True once the guard was seen free, and false if the one who asked has given up. */
+    private static final class Answer extends CompletableFuture<Boolean> {
+        volatile boolean wasBusy;
+        volatile long freeSince;
+    }
 
-    static Mono<Void> pass(R2dbcSession session, List<Guard> guards, boolean mayWait) {
+    private final R2dbcSession session;
+    private final List<Guard> guards;
+    private final boolean mayWait;
+    private final long start = System.nanoTime();
+
+    GuardPassing(R2dbcSession session, List<Guard> guards, boolean mayWait) {
+        this.session = session;
+        this.guards = guards;
+        this.mayWait = mayWait;
+    }
+
+    Mono<Void> pass() {
         return session.place()
-                .flatMap(place ->
-                        askOrAwait(session, place, guards, mayWait).repeat().any(passed -> passed))
+                .flatMap(place -> Mono.using(Answer::new, own -> askOrAwait(place, own), own -> own.complete(false))
+                        .repeat()
+                        .any(passed -> passed))
                 .then();
     }
 
-    /** It asks for its own before it waits for the others, so no two wait for each other. */
-    private static Mono<Boolean> askOrAwait(R2dbcSession session, Place place, List<Guard> guards, boolean mayWait) {
-        return Mono.using(
-                () -> new Round(place, guards),
-                round -> new GuardPolling(round.own, place.schema())
-                        .untilFree(
-                                names -> session.number(session.sql.pass(names)),
-                                (busy, waited) -> mayWait && waited.compareTo(busy.patience()) < 0
-                                        ? Mono.empty()
-                                        : Mono.error(busy.refusal(null)))
-                        .doOnSuccess(none -> round.answer.complete(true))
-                        .thenMany(Flux.fromIterable(round.ofOthers))
-                        .concatMap(answer -> Mono.fromFuture(answer, true))
-                        .all(passed -> passed),
-                round -> round.answer.complete(false));
-    }
-
-    /** Takes on the guards that nobody else is asking for or has passed. */
-    private static final class Round {
-        final CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        final List<Guard> own = new ArrayList<>();
-        final List<CompletableFuture<Boolean>> ofOthers = new ArrayList<>();
-
-        @SuppressWarnings("ReferenceEquality")
-        Round(Place place, List<Guard> guards) {
-            for (Guard guard : guards) {
-                CompletableFuture<Boolean> current = ANSWERS.computeIfAbsent(guard, any -> new ConcurrentHashMap<>(2))
-                        .merge(place, answer, (earlier, mine) -> earlier.getNow(true) ? earlier : mine);
-                if (current == answer) {
-                    own.add(guard);
-                } else {
-                    ofOthers.add(current);
-                }
+    /** It asks for the guards that nobody else has taken on before it waits for the others, so no two wait for each other. */
+    @SuppressWarnings("ReferenceEquality")
+    private Mono<Boolean> askOrAwait(Place place, Answer own) {
+        List<Guard> toAsk = new ArrayList<>();
+        List<Mono<Boolean>> ofOthers = new ArrayList<>();
+        for (Guard guard : guards) {
+            Answer current = ANSWERS.computeIfAbsent(guard, any -> new ConcurrentHashMap<>(2))
+                    .merge(place, own, (earlier, mine) -> earlier.getNow(true) ? earlier : mine);
+            if (current == own) {
+                toAsk.add(guard);
+            } else {
+                ofOthers.add(await(guard, current));
             }
         }
+        return new GuardPolling(toAsk, place.schema())
+                .untilFree(names -> session.number(session.sql.pass(names)), (busy, waited) -> {
+                    own.wasBusy = true;
+                    return mayWait && waited.compareTo(busy.patience()) < 0 ? Mono.empty() : Mono.error(busy.refusal(null));
+                })
+                .doOnSuccess(none -> {
+                    own.freeSince = System.nanoTime();
+                    own.complete(true);
+                })
+                .thenMany(Flux.concat(ofOthers))
+                .all(passed -> passed);
+    }
+
+    private Mono<Boolean> await(Guard guard, Answer other) {
+        return Mono.fromFuture(other, true)
+                .flatMap(passed -> !mayWait && other.wasBusy && (!passed || other.freeSince - start > 0)
+                        ? Mono.error(guard.refusal(null))
+                        : Mono.just(passed));
     }
 }

@@ -1,9 +1,15 @@
 package io.keylock.spring.reactive;
 
+import io.r2dbc.spi.Batch;
+import io.r2dbc.spi.Statement;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.springframework.core.NativeDetector;
+import reactor.core.publisher.Mono;
 import static java.util.Objects.requireNonNull;
 
 import io.r2dbc.spi.Connection;
-import io.r2dbc.spi.IsolationLevel;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -31,9 +37,13 @@ final class R2dbcConnection implements InvocationHandler {
 
     final R2dbcGuards guards;
 
+    /** Completes before Spring hears that the transaction has ended. */
+    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
     private final ConnectionHolder holder;
     private final Connection target;
-    private final IsolationLevel isolation;
+    private final R2dbcIsolation isolation;
+    private final StatementOrder order = new StatementOrder();
 
     /** Those that were held before its first statement. The transaction's monitor guards it. */
     private final Set<String> earlyKeys = new HashSet<>();
@@ -41,10 +51,9 @@ final class R2dbcConnection implements InvocationHandler {
     private R2dbcConnection(ConnectionHolder holder) {
         this.holder = holder;
         this.target = holder.getConnection();
-        this.isolation = target.getTransactionIsolationLevel();
-        this.guards = new R2dbcGuards(
-                target,
-                IsolationLevel.REPEATABLE_READ.equals(isolation) || IsolationLevel.SERIALIZABLE.equals(isolation));
+        R2dbcSession session = R2dbcSession.of(target);
+        this.isolation = new R2dbcIsolation(target, session);
+        this.guards = new R2dbcGuards(target, session, isolation);
     }
 
     /** Null if the connection has no transaction of its own. */
@@ -58,14 +67,14 @@ final class R2dbcConnection implements InvocationHandler {
             return known;
         }
         R2dbcConnection standIn = new R2dbcConnection(holder);
-        ReflectionUtils.invokeMethod(SET_CONNECTION, holder, proxyOf(connection, standIn));
+        ReflectionUtils.invokeMethod(SET_CONNECTION, holder, proxyOf(connection, Connection.class, standIn));
         return standIn;
     }
 
     /** Of keys that have been taken, the first whose rows this transaction may see as they were before. */
     @Nullable
     String firstNewerThanSnapshot(List<String> keys) {
-        if (!guards.readsOneSnapshot(isolation)) {
+        if (!isolation.mayKeepOneSnapshot()) {
             return null;
         }
         // Spring counts each statement that asks for the connection, and DatabaseClient never counts one off.
@@ -80,34 +89,49 @@ final class R2dbcConnection implements InvocationHandler {
         if (method.getName().equals("equals") && arguments[0] == proxy) {
             return true;
         }
-        if (method.getName().equals("commitTransaction")) {
-            return guards.commit();
-        }
-        Object result = AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
-        return method.getName().equals("createStatement") || method.getName().equals("createBatch")
-                ? waiting(requireNonNull(result))
-                : result;
+        return switch (method.getName()) {
+            case "commitTransaction" -> guards.commit().doOnSuccess(none -> ended.complete(true));
+            case "rollbackTransaction" -> Mono.from(target.rollbackTransaction()).doOnTerminate(() -> ended.complete(true));
+            case "close" -> Mono.from(target.close()).doOnSubscribe(any -> ended.complete(true));
+            case "createStatement" -> waiting(target.createStatement((String) requireNonNull(arguments[0])), Statement.class);
+            case "createBatch" -> waiting(target.createBatch(), Batch.class);
+            default -> AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
+        };
     }
 
-    private Object waiting(Object statement) {
-        return proxyOf(statement, (proxy, method, arguments) -> {
+    private Object waiting(Object statement, Class<?> type) {
+        return proxyOf(statement, type, (proxy, method, arguments) -> {
             Object result = AopUtils.invokeJoinpointUsingReflection(statement, method, arguments);
             if (method.getName().equals("execute") && result instanceof Publisher<?> execution) {
-                return Flux.<Object>deferContextual(context -> {
-                    SnapshotRefusals.check(context, this);
-                    return guards.pass().thenMany(execution).cast(Object.class);
-                });
+                return whenAllowed(execution);
             }
             return result == statement ? proxy : result;
         });
     }
 
-    /** With the driver's own interfaces too, to which an application may cast it. */
-    private static Object proxyOf(Object target, InvocationHandler handler) {
+    private <T> Flux<T> whenAllowed(Publisher<T> execution) {
+        return Flux.deferContextual(context -> {
+            Optional<Supplier<RuntimeException>> refusal =
+                    CallConnections.refusalOf(this, context).filter(any -> isolation.mayKeepOneSnapshot());
+            if (refusal.isEmpty() && guards.arePassed() && order.isClear()) {
+                return execution;
+            }
+            Mono<Void> check = Mono.justOrEmpty(refusal)
+                    .filterWhen(any -> isolation.keepsOneSnapshot())
+                    .flatMap(failure -> Mono.error(failure.get()));
+            return order.after(check.then(guards.pass()), execution);
+        });
+    }
+
+    /** With the driver's own interfaces too, to which an application may cast it. A native image has no such proxy. */
+    private static Object proxyOf(Object target, Class<?> type, InvocationHandler handler) {
         Class<?>[] interfaces = Arrays.stream(ClassUtils.getAllInterfaces(target))
-                .filter(type -> Modifier.isPublic(type.getModifiers()) && !type.isSealed())
+                .filter(each -> Modifier.isPublic(each.getModifiers()) && !each.isSealed())
                 .toArray(Class<?>[]::new);
-        return Proxy.newProxyInstance(target.getClass().getClassLoader(), interfaces, handler);
+        return Proxy.newProxyInstance(
+                target.getClass().getClassLoader(),
+                NativeDetector.inNativeImage() ? new Class<?>[] {type} : interfaces,
+                handler);
     }
 
     private static Method holderMethod(String name, Class<?>... parameters) {

@@ -3,7 +3,6 @@ package io.keylock.spring.reactive;
 import io.keylock.KeyLock;
 import io.keylock.spi.TransactionScope.Guard;
 import io.r2dbc.spi.Connection;
-import io.r2dbc.spi.IsolationLevel;
 import io.r2dbc.spi.R2dbcException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,20 +32,14 @@ final class R2dbcGuards {
 
     private final Connection connection;
     private final @Nullable R2dbcSession session;
-    private final boolean aboveReadCommitted;
+    private final R2dbcIsolation isolation;
     private final Set<Member> unpassed = ConcurrentHashMap.newKeySet();
     private final Set<Member> writers = ConcurrentHashMap.newKeySet();
 
-    R2dbcGuards(Connection connection, boolean aboveReadCommitted) {
+    R2dbcGuards(Connection connection, @Nullable R2dbcSession session, R2dbcIsolation isolation) {
         this.connection = connection;
-        this.session = R2dbcSession.of(connection);
-        this.aboveReadCommitted = aboveReadCommitted;
-    }
-
-    /** Under SERIALIZABLE, MySQL's reads lock and see the current row. */
-    boolean readsOneSnapshot(IsolationLevel isolation) {
-        return aboveReadCommitted
-                && (session == null || session.sql.fixesSnapshot() || !IsolationLevel.SERIALIZABLE.equals(isolation));
+        this.session = session;
+        this.isolation = isolation;
     }
 
     void add(Member member) {
@@ -67,17 +60,24 @@ final class R2dbcGuards {
         return writers.contains(member);
     }
 
+    boolean arePassed() {
+        return unpassed.isEmpty();
+    }
+
     Mono<Void> pass() {
-        List<Member> due = List.copyOf(unpassed);
-        R2dbcSession on = session;
-        if (on == null || due.isEmpty()) {
-            return Mono.empty();
-        }
-        List<Guard> guards = guardsOf(due);
-        // Waiting is no use once the question itself has fixed the snapshot.
-        boolean mayWait = !(aboveReadCommitted && on.sql.fixesSnapshot());
-        return refusing(
-                on, guards, GuardPassing.pass(on, guards, mayWait).doOnSuccess(none -> due.forEach(unpassed::remove)));
+        return Mono.defer(() -> {
+            List<Member> due = List.copyOf(unpassed);
+            R2dbcSession on = session;
+            if (on == null || due.isEmpty()) {
+                return Mono.empty();
+            }
+            List<Guard> guards = guardsOf(due);
+            // Waiting is no use once the question itself has fixed the snapshot.
+            Mono<Void> passing = isolation
+                    .keepsOneSnapshot()
+                    .flatMap(one -> new GuardPassing(on, guards, !(one && on.sql.fixesSnapshot())).pass());
+            return refusing(on, guards, passing.doOnSuccess(none -> due.forEach(unpassed::remove)));
+        });
     }
 
     Mono<Void> commit() {

@@ -63,6 +63,10 @@ final class R2dbcSession {
         }));
     }
 
+    Mono<String> text(String query) {
+        return row(new Query(query, List.of()), row -> requireNonNull(row.get(0, String.class)));
+    }
+
     Mono<Integer> number(Query query) {
         return row(query, row -> ((Number) requireNonNull(row.get(0))).intValue());
     }

@@ -1,5 +1,8 @@
 package io.keylock.spring.reactive;
 
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import reactor.core.publisher.Mono;
 import io.keylock.KeyLock;
 import io.keylock.spi.CallKeys;
 import java.util.ArrayList;
@@ -12,12 +15,12 @@ import org.springframework.transaction.reactive.TransactionContext;
 final class R2dbcWatch {
     private final List<R2dbcConnection> connections = new ArrayList<>(1);
     private final R2dbcGuards.Member member;
-    private final SnapshotRefusals refusals;
+    private final CallConnections ofCall;
     private boolean hasOtherResources;
 
-    R2dbcWatch(KeyLock lock, CallKeys keys, boolean readOnly, SnapshotRefusals refusals) {
+    R2dbcWatch(KeyLock lock, CallKeys keys, boolean readOnly, CallConnections ofCall) {
         this.member = new R2dbcGuards.Member(lock, keys.guards(), readOnly);
-        this.refusals = refusals;
+        this.ofCall = ofCall;
     }
 
     /** Under the transaction's monitor. Throws if the body must not start. */
@@ -25,7 +28,8 @@ final class R2dbcWatch {
         for (Object resource : List.copyOf(transaction.getResources().values())) {
             R2dbcConnection connection =
                     resource instanceof ConnectionHolder holder ? R2dbcConnection.of(holder) : null;
-            if (connection == null) {
+            // The connection of a transaction around this one, under another manager, may be watched already.
+            if (connection == null || ofCall.watched.putIfAbsent(connection, Optional.empty()) != null) {
                 hasOtherResources |= !(resource instanceof TransactionTurns);
                 continue;
             }
@@ -33,9 +37,7 @@ final class R2dbcWatch {
             connection.guards.add(member);
             String late = connection.firstNewerThanSnapshot(keys);
             Supplier<RuntimeException> refusal = late == null ? null : policy.refusalOfOlderSnapshot(late);
-            if (refusal != null) {
-                refusals.byConnection.put(connection, refusal);
-            }
+            ofCall.watched.put(connection, Optional.ofNullable(refusal));
         }
     }
 
@@ -46,10 +48,23 @@ final class R2dbcWatch {
                 && connections.get(0).guards.checks(member);
     }
 
-    void end() {
-        for (R2dbcConnection connection : connections) {
-            connection.guards.remove(member);
-            refusals.byConnection.remove(connection);
-        }
+    /** Ends it, once the transactions of all its connections have ended. One of another manager may outlast this one. */
+    Mono<Void> end() {
+        return Mono.fromFuture(allEnded(), true).doOnSuccess(none -> {
+            for (R2dbcConnection connection : connections) {
+                connection.guards.remove(member);
+                ofCall.watched.remove(connection);
+            }
+        });
+    }
+
+    /** Whether {@link #end} has to wait for an outer transaction. */
+    boolean isOutlasted() {
+        return connections.stream().anyMatch(connection -> !connection.ended.isDone());
+    }
+
+    private CompletableFuture<Void> allEnded() {
+        return CompletableFuture.allOf(
+                connections.stream().map(connection -> connection.ended).toArray(CompletableFuture<?>[]::new));
     }
 }

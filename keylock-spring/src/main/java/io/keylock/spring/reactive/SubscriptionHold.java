@@ -28,8 +28,7 @@ import reactor.util.context.ContextView;
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "ReferenceEquality"})
 final class SubscriptionHold {
-    private static final boolean R2DBC = ClassUtils.isPresent(
-            "org.springframework.r2dbc.connection.ConnectionHolder", SubscriptionHold.class.getClassLoader());
+    private static final boolean R2DBC = ClassUtils.isPresent(R2dbcHints.HOLDER, SubscriptionHold.class.getClassLoader());
 
     private final AtomicInteger users = new AtomicInteger(1);
     private final AtomicBoolean subscribed = new AtomicBoolean(true);
@@ -37,7 +36,7 @@ final class SubscriptionHold {
     private final CompletableFuture<Boolean> released = new CompletableFuture<>();
     private final ContextView context;
     private final @Nullable SubscriptionHold caller;
-    private final SnapshotRefusals refusals;
+    private final CallConnections ofCall;
 
     /** Null outside any transaction. */
     private final @Nullable TransactionTurns siblings;
@@ -50,7 +49,7 @@ final class SubscriptionHold {
     SubscriptionHold(LockSpec spec, ContextView context) {
         this.context = context;
         this.caller = context.getOrDefault(SubscriptionHold.class, null);
-        this.refusals = new SnapshotRefusals(context);
+        this.ofCall = new CallConnections(context);
         this.turn = new Turn(spec, caller == null ? null : caller.turn);
         TransactionContext transaction = context.getOrDefault(TransactionContext.class, null);
         this.siblings = transaction == null ? null : TransactionTurns.of(transaction);
@@ -69,7 +68,7 @@ final class SubscriptionHold {
 
     Context addTo(Context inner) {
         return new WatchedContext(
-                inner.put(SubscriptionHold.class, this).put(SnapshotRefusals.class, refusals), this::onUse);
+                inner.put(SubscriptionHold.class, this).put(CallConnections.class, ofCall), this::onUse);
     }
 
     /** For a copy of its work's context. It tells the calls around this one too, as the original would. */
@@ -230,7 +229,7 @@ final class SubscriptionHold {
         void watchConnections() {
             KeyLock held = turn.lock();
             if (R2DBC && connections == null && !completed && held instanceof CallKeys keys) {
-                connections = new R2dbcWatch(held, keys, transaction.isCurrentTransactionReadOnly(), refusals);
+                connections = new R2dbcWatch(held, keys, transaction.isCurrentTransactionReadOnly(), ofCall);
                 connections.begin(transaction, keys, turn.spec.keys());
             }
         }
@@ -255,17 +254,23 @@ final class SubscriptionHold {
 
         @Override
         public Mono<Void> afterCompletion(int status) {
+            R2dbcWatch watch;
             synchronized (transaction) {
                 completed = true;
-                if (connections != null) {
-                    connections.end();
-                }
+                watch = connections;
             }
-            turns.remove(turn);
             if (status == STATUS_COMMITTED) {
                 committed = true;
             }
-            return SubscriptionHold.this.<Void>leave().onErrorComplete(KeyLockLostException.class);
+            Mono<Void> leaving = Mono.defer(() -> {
+                turns.remove(turn);
+                return SubscriptionHold.this.<Void>leave().onErrorComplete(KeyLockLostException.class);
+            });
+            if (watch == null || !watch.isOutlasted()) {
+                return watch == null ? leaving : watch.end().then(leaving);
+            }
+            watch.end().then(leaving).subscribe();
+            return Mono.empty();
         }
     }
 }
