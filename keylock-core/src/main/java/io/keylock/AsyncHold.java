@@ -37,6 +37,10 @@ final class AsyncHold implements Hold.Attachment {
     private final Token call;
     private final LockMode mode;
     private final Deadline deadline;
+
+    /** Past the deadline, by which the call's earlier keys may have made it late already. */
+    private final long graceNanos;
+
     private final Runnable resume;
     private final @Nullable ReportedRequest report;
 
@@ -60,6 +64,7 @@ final class AsyncHold implements Hold.Attachment {
         this.call = call;
         this.mode = request.spec().mode();
         this.deadline = request.deadline();
+        this.graceNanos = FIRST_TURN_GRACE_NANOS + Math.max(0, -deadline.remainingNanos());
         this.backend = backend;
         this.resume = resume;
         this.hold = new Hold(key, call);
@@ -111,7 +116,7 @@ final class AsyncHold implements Hold.Attachment {
             lookNanos = Math.min(Math.max(2 * lookNanos, SETTLING_POLL_NANOS), LONGEST_LOOK_NANOS);
             return Math.min(remaining, lookNanos);
         }
-        return remaining > 0 ? remaining : turn == null ? 1 : remaining + FIRST_TURN_GRACE_NANOS;
+        return remaining > 0 ? remaining : turn == null ? 1 : remaining + graceNanos;
     }
 
     boolean isShared() {
@@ -165,7 +170,7 @@ final class AsyncHold implements Hold.Attachment {
         boolean stopped = cancelled || engine.locks.stops(hold);
         BackendTurn last = turn;
         if (last != null && !last.hasEnded()) {
-            boolean over = stopped || deadline.remainingNanos() + (asked ? 0 : FIRST_TURN_GRACE_NANOS) <= 0;
+            boolean over = stopped || deadline.remainingNanos() + (asked ? 0 : graceNanos) <= 0;
             if (over && last.withdraw()) {
                 throw asked || stopped
                         ? refusal(cancelled, Outcome.BUSY)

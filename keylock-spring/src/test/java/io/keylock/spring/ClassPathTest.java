@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keylock.InMemoryKeyLockManager;
 import io.keylock.KeyLockManager;
+import io.r2dbc.spi.Batch;
+import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.Statement;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -13,20 +16,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import javax.tools.ToolProvider;
+import kotlin.coroutines.EmptyCoroutineContext;
+import kotlinx.coroutines.reactive.ContextInjector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.reactivestreams.Publisher;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.io.support.SpringFactoriesLoader;
 import org.springframework.util.ClassUtils;
 
 /** Applications that are built otherwise than this module's tests: with no Boot, or with no parameter names. */
 class ClassPathTest {
     private static final String CLASS_PATH = System.getProperty("java.class.path");
     private static final String OPTIONAL =
-            "(aspectj|spring-aspects|spring-boot|spring-orm|jakarta|hibernate|mysql|postgresql|redisson|reactor|reactive-streams|kotlin|logback|slf4j|h2).*";
+            "(aspectj|spring-aspects|spring-boot|spring-orm|jakarta|hibernate|mysql|postgresql|redisson|reactor|r2dbc|spring-r2dbc|reactive-streams|kotlin|logback|slf4j|h2).*";
 
     @RegisterExtension
     final Application app = new Application();
@@ -55,16 +66,8 @@ class ClassPathTest {
 
     @Test
     void locksWithNoOptionalLibraryOnTheClassPath() throws Exception {
-        List<URL> required = new ArrayList<>();
-        for (String entry : CLASS_PATH.split(File.pathSeparator, -1)) {
-            File file = new File(entry);
-            if (!file.getName().matches(OPTIONAL)) {
-                required.add(file.toURI().toURL());
-            }
-        }
         ClassLoader before = Thread.currentThread().getContextClassLoader();
-        try (URLClassLoader plain =
-                new URLClassLoader(required.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+        try (URLClassLoader plain = without(OPTIONAL)) {
             Thread.currentThread().setContextClassLoader(plain);
             Callable<?> application = (Callable<?>) plain.loadClass(PlainApplication.class.getName())
                     .getConstructor()
@@ -76,6 +79,43 @@ class ClassPathTest {
         } finally {
             Thread.currentThread().setContextClassLoader(before);
         }
+    }
+
+    public static class AwaitingCoroutine implements Callable<Boolean> {
+        @Override
+        public Boolean call() {
+            Publisher<Object> awaited = subscriber -> {};
+            return ServiceLoader.load(ContextInjector.class, getClass().getClassLoader())
+                    .findFirst()
+                    .orElseThrow()
+                    .injectCoroutineContext(awaited, EmptyCoroutineContext.INSTANCE)
+                    .equals(awaited);
+        }
+    }
+
+    @Test
+    void leavesCoroutinesAloneThatDoNotUseReactor() throws Exception {
+        try (URLClassLoader loader = without("(kotlinx-coroutines-)?reactor.*")) {
+            Object coroutine = loader.loadClass(AwaitingCoroutine.class.getName())
+                    .getConstructor()
+                    .newInstance();
+
+            assertThat(((Callable<?>) coroutine).call()).isEqualTo(true);
+        }
+    }
+
+    @Test
+    void aNativeImageIsToldOfTheProxiesForR2dbc() {
+        RuntimeHints hints = new RuntimeHints();
+        SpringFactoriesLoader.forResourceLocation("META-INF/spring/aot.factories")
+                .load(RuntimeHintsRegistrar.class)
+                .stream()
+                .filter(registrar -> registrar.getClass().getName().startsWith("io.keylock."))
+                .forEach(registrar -> registrar.registerHints(hints, getClass().getClassLoader()));
+
+        assertThat(List.<Class<?>>of(Connection.class, Statement.class, Batch.class))
+                .allMatch(type ->
+                        RuntimeHintsPredicates.proxies().forInterfaces(type).test(hints));
     }
 
     @Test
@@ -101,6 +141,17 @@ class ClassPathTest {
 
             assertThat(held).containsExactly("t:true");
         }
+    }
+
+    private static URLClassLoader without(String jars) throws IOException {
+        List<URL> kept = new ArrayList<>();
+        for (String entry : CLASS_PATH.split(File.pathSeparator, -1)) {
+            File file = new File(entry);
+            if (!file.getName().matches(jars)) {
+                kept.add(file.toURI().toURL());
+            }
+        }
+        return new URLClassLoader(kept.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
     }
 
     private URLClassLoader compileWithNoParameterNames(String key) throws IOException {

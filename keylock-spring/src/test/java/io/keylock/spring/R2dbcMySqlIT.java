@@ -2,7 +2,10 @@ package io.keylock.spring;
 
 import io.asyncer.r2dbc.mysql.MySqlConnectionConfiguration;
 import io.asyncer.r2dbc.mysql.MySqlConnectionFactory;
+import io.keylock.mysql.MySqlLockBackend;
+import io.keylock.spi.LockBackend;
 import io.keylock.testkit.server.MySqlServer;
+import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.TransactionDefinition;
 
@@ -20,6 +23,11 @@ class R2dbcMySqlIT extends R2dbcScenario {
                         .database(schema)
                         .build()),
                 new DriverManagerDataSource(server.jdbcUrl(schema), server.username(), server.password()));
+    }
+
+    @Override
+    LockBackend ownBackend(DataSource pool) {
+        return MySqlLockBackend.builder(pool).build();
     }
 
     @Override

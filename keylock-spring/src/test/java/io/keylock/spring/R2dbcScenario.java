@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.keylock.DistributedKeyLockManager;
 import io.keylock.EarlierReads;
 import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
+import io.keylock.jdbc.PinningDataSource;
 import io.keylock.jdbc.SpringTransactionSection;
 import io.keylock.redis.RedisLockBackend;
+import io.keylock.spi.LockBackend;
 import io.keylock.testkit.server.RedisServer;
 import io.r2dbc.pool.ConnectionPool;
 import io.r2dbc.pool.ConnectionPoolConfiguration;
@@ -47,7 +50,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** The commit guard and earlier reads of R2DBC transactions, under keys on Redis, in two instances. */
+/** The commit guard and earlier reads of R2DBC transactions, mostly under keys on Redis, in two instances. */
 abstract class R2dbcScenario {
     private static final Duration LONG = Duration.ofSeconds(30);
     private static RedisServer redis;
@@ -60,6 +63,7 @@ abstract class R2dbcScenario {
     final Application second = new Application();
 
     private final GatedConnections commits = new GatedConnections();
+    private final HikariDataSource jdbcPool = new HikariDataSource();
     private ConnectionPool pool;
     private DataSource dataSource;
     private DatabaseClient sql;
@@ -72,6 +76,8 @@ abstract class R2dbcScenario {
     record Database(ConnectionFactory reactive, DataSource blocking) {}
 
     abstract Database newDatabase();
+
+    abstract LockBackend ownBackend(DataSource pool);
 
     /** Gives the time after which the server ends an idle session. */
     abstract String idleLimitQuery();
@@ -169,6 +175,7 @@ abstract class R2dbcScenario {
                 && pool.getMetrics().orElseThrow().acquiredSize() == 0);
         incrementOnAThread(first);
         pool.dispose();
+        jdbcPool.close();
     }
 
     @ParameterizedTest
@@ -188,6 +195,22 @@ abstract class R2dbcScenario {
         assertThat(outliving).succeedsWithin(LONG);
         assertThat(next).succeedsWithin(LONG);
         assertThat(read().block(LONG)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void losesNoUpdateUnderTheDatabasesOwnLock(Owner owner) {
+        jdbcPool.setDataSource(dataSource);
+        DataSource pinning = new PinningDataSource(jdbcPool);
+        counter = start(first, new DistributedKeyLockManager(ownBackend(pinning)));
+        rival = start(second, new DistributedKeyLockManager(ownBackend(pinning)));
+        dataSource = pinning;
+
+        Flux.range(0, 20)
+                .flatMap(i -> call(i % 2 == 0 ? counter : rival, owner, increment()))
+                .blockLast(LONG);
+
+        assertThat(read().block(LONG)).isEqualTo(20);
     }
 
     @Test
@@ -307,7 +330,8 @@ abstract class R2dbcScenario {
         startBoth(Duration.ofSeconds(50));
         // The drivers queue no more than 256.
         Mono<Void> steps = Mono.when(IntStream.range(0, 200)
-                .mapToObj(n -> sql.sql("update counter set n = n + 1 where n = " + n).then())
+                .mapToObj(n ->
+                        sql.sql("update counter set n = n + 1 where n = " + n).then())
                 .toList());
 
         counter.inTransaction(steps).block(LONG);
@@ -365,13 +389,21 @@ abstract class R2dbcScenario {
     /** After a commit at that level has failed, a transaction at the default level reads and then locks. */
     final Mono<Void> lockAfterAFailedCommit(int isolation, String failingAtCommit) {
         startBoth(Duration.ofSeconds(50));
-        assertThatThrownBy(() -> at(isolation).transactional(sql.sql(failingAtCommit).then()).block(LONG))
+        assertThatThrownBy(() -> at(isolation)
+                        .transactional(sql.sql(failingAtCommit).then())
+                        .block(LONG))
                 .hasStackTraceContaining("commit");
         return operator.transactional(read().then(counter.locked(increment())));
     }
 
+    final Mono<Void> commitUnderKeys(int count) {
+        startBoth(Duration.ofSeconds(50));
+        return counter.items(IntStream.range(0, count).boxed().toList(), operator.transactional(increment()));
+    }
+
     private TransactionalOperator ofAnotherManager() {
-        return TransactionalOperator.create(new R2dbcTransactionManager(newDatabase().reactive()));
+        return TransactionalOperator.create(
+                new R2dbcTransactionManager(newDatabase().reactive()));
     }
 
     private Counter start(Application app, KeyLockManager locks) {

@@ -60,7 +60,8 @@ public final class LockedMethod implements AnnotatedMethod {
         this.skippedResult = skipsWhenBusy ? results.skippedResult() : null;
         Duration given = timeouts.of(declaration);
         this.timeout = given == null && skipsWhenBusy ? Duration.ZERO : given;
-        this.isPlain = async == null && !skipsWhenBusy && keys.areSingle() && mode().isExclusive() && !retries.repeatsBody();
+        this.isPlain =
+                async == null && !skipsWhenBusy && keys.areSingle() && mode().isExclusive() && !retries.repeatsBody();
     }
 
     @Override
@@ -136,7 +137,9 @@ public final class LockedMethod implements AnnotatedMethod {
         if (retries.repeatsBody()) {
             return retries.retry().call(call);
         }
-        return TransactionSynchronizationManager.isActualTransactionActive() ? retries.retry().call(call) : call.runBodyOnce();
+        return TransactionSynchronizationManager.isActualTransactionActive()
+                ? retries.retry().call(call)
+                : call.runBodyOnce();
     }
 
     /** As {@link Call#runBodyOnce}, which takes over if the key is refused. */
@@ -144,7 +147,8 @@ public final class LockedMethod implements AnnotatedMethod {
         KeyLock lock;
         try {
             KeyLockManager locks = manager();
-            lock = locks.acquire(key, timeout != null ? timeout : locks.settings().waitTimeout());
+            lock = locks.acquire(
+                    key, timeout != null ? timeout : locks.settings().waitTimeout());
         } catch (Throwable failure) {
             return new Call(List.of(key), arguments, body).retryAfter(failure);
         }

@@ -1,10 +1,10 @@
 package io.keylock.spring.reactive;
 
-import org.springframework.util.ClassUtils;
 import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.reactive.ContextInjector;
 import kotlinx.coroutines.reactor.ReactorContext;
 import org.reactivestreams.Publisher;
+import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -26,14 +26,14 @@ public final class CoroutineAwaits implements ContextInjector {
     }
 
     private static final class WithReactor {
-    static <T> Publisher<T> watched(Publisher<T> publisher, CoroutineContext coroutine) {
-        ReactorContext carried = coroutine.get(ReactorContext.Key);
-        SubscriptionHold hold =
-                carried == null ? null : carried.getContext().getOrDefault(SubscriptionHold.class, null);
-        if (hold != null && publisher instanceof Mono<T> one) {
-            return one.contextWrite(hold::watchAll);
+        static <T> Publisher<T> watched(Publisher<T> publisher, CoroutineContext coroutine) {
+            ReactorContext carried = coroutine.get(ReactorContext.Key);
+            SubscriptionHold hold =
+                    carried == null ? null : carried.getContext().getOrDefault(SubscriptionHold.class, null);
+            if (hold != null && publisher instanceof Mono<T> one) {
+                return one.contextWrite(hold::watchAll);
+            }
+            return hold != null && publisher instanceof Flux<T> many ? many.contextWrite(hold::watchAll) : publisher;
         }
-        return hold != null && publisher instanceof Flux<T> many ? many.contextWrite(hold::watchAll) : publisher;
     }
-}
 }

@@ -62,7 +62,9 @@ final class GuardPassing {
         return new GuardPolling(toAsk, place.schema())
                 .untilFree(names -> session.number(session.sql.pass(names)), (busy, waited) -> {
                     own.wasBusy = true;
-                    return mayWait && waited.compareTo(busy.patience()) < 0 ? Mono.empty() : Mono.error(busy.refusal(null));
+                    return mayWait && waited.compareTo(busy.patience()) < 0
+                            ? Mono.empty()
+                            : Mono.error(busy.refusal(null));
                 })
                 .doOnSuccess(none -> {
                     own.freeSince = System.nanoTime();

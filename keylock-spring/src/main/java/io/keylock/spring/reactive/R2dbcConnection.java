@@ -1,15 +1,10 @@
 package io.keylock.spring.reactive;
 
-import io.r2dbc.spi.Batch;
-import io.r2dbc.spi.Statement;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import org.springframework.core.NativeDetector;
-import reactor.core.publisher.Mono;
 import static java.util.Objects.requireNonNull;
 
+import io.r2dbc.spi.Batch;
 import io.r2dbc.spi.Connection;
+import io.r2dbc.spi.Statement;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -17,14 +12,19 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.NativeDetector;
 import org.springframework.r2dbc.connection.ConnectionHolder;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * Stands in for a transaction's connection in Spring's holder, where every data layer and the commit get it. Spring offers
@@ -91,9 +91,11 @@ final class R2dbcConnection implements InvocationHandler {
         }
         return switch (method.getName()) {
             case "commitTransaction" -> guards.commit().doOnSuccess(none -> ended.complete(true));
-            case "rollbackTransaction" -> Mono.from(target.rollbackTransaction()).doOnTerminate(() -> ended.complete(true));
+            case "rollbackTransaction" ->
+                Mono.from(target.rollbackTransaction()).doOnTerminate(() -> ended.complete(true));
             case "close" -> Mono.from(target.close()).doOnSubscribe(any -> ended.complete(true));
-            case "createStatement" -> waiting(target.createStatement((String) requireNonNull(arguments[0])), Statement.class);
+            case "createStatement" ->
+                waiting(target.createStatement((String) requireNonNull(arguments[0])), Statement.class);
             case "createBatch" -> waiting(target.createBatch(), Batch.class);
             default -> AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
         };

@@ -1,15 +1,15 @@
 package io.keylock.spring.reactive;
 
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import reactor.core.publisher.Mono;
 import io.keylock.KeyLock;
 import io.keylock.spi.CallKeys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.springframework.r2dbc.connection.ConnectionHolder;
 import org.springframework.transaction.reactive.TransactionContext;
+import reactor.core.publisher.Mono;
 
 /** What a call that has its keys asks of the R2DBC connections of one transaction, until that ends. */
 final class R2dbcWatch {

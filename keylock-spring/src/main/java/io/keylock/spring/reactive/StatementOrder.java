@@ -23,9 +23,8 @@ final class StatementOrder {
         CompletableFuture<Boolean> sent = new CompletableFuture<>();
         CompletableFuture<Boolean> earlier = last.getAndSet(sent);
         // On another thread, so that a long line does not grow the stack.
-        Mono<Boolean> turn = earlier.isDone()
-                ? Mono.empty()
-                : Mono.fromFuture(earlier, true).publishOn(Schedulers.parallel());
+        Mono<Boolean> turn =
+                earlier.isDone() ? Mono.empty() : Mono.fromFuture(earlier, true).publishOn(Schedulers.parallel());
         Publisher<T> sending = subscriber -> {
             execution.subscribe(subscriber);
             sent.complete(true);

@@ -28,7 +28,8 @@ import reactor.util.context.ContextView;
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "ReferenceEquality"})
 final class SubscriptionHold {
-    private static final boolean R2DBC = ClassUtils.isPresent(R2dbcHints.HOLDER, SubscriptionHold.class.getClassLoader());
+    private static final boolean R2DBC =
+            ClassUtils.isPresent(R2dbcHints.HOLDER, SubscriptionHold.class.getClassLoader());
 
     private final AtomicInteger users = new AtomicInteger(1);
     private final AtomicBoolean subscribed = new AtomicBoolean(true);
