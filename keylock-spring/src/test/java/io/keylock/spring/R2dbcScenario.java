@@ -353,6 +353,20 @@ abstract class R2dbcScenario {
     }
 
     @Test
+    void anOuterManagersCommitIsCheckedThoughTheInnerTransactionOnlyReads() {
+        startBoth(Duration.ofSeconds(50));
+        DefaultTransactionDefinition reading = new DefaultTransactionDefinition();
+        reading.setReadOnly(true);
+        Mono<Void> work = TransactionalOperator.create(
+                        new R2dbcTransactionManager(newDatabase().reactive()), reading)
+                .transactional(counter.locked(increment()))
+                .then(Mono.fromCompletionStage(() -> redisson.getKeys().flushallAsync()));
+
+        assertThatThrownBy(() -> operator.transactional(work).block(LONG)).isInstanceOf(KeyLockLostException.class);
+        assertThat(read().block(LONG)).isZero();
+    }
+
+    @Test
     void aRefusalOutlastsTheTransactionOfAnInnerManager() {
         counter = start(first, first.locks);
         Mono<Void> work = ofAnotherManager().transactional(Mono.empty()).then(increment());

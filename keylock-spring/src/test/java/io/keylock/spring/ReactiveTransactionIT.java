@@ -32,6 +32,8 @@ import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.reactive.TransactionSynchronization;
+import org.springframework.transaction.reactive.TransactionSynchronizationManager;
 import org.springframework.transaction.reactive.TransactionalOperator;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -211,6 +213,43 @@ class ReactiveTransactionIT {
         assertThat(call).succeedsWithin(LONG).isEqualTo("done");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void freesTheKeyAfterAnAfterCommitCallbackHasFailed(Owner owner) {
+        ends.open();
+        TransactionSynchronization failing = new TransactionSynchronization() {
+            @Override
+            public Mono<Void> afterCommit() {
+                return Mono.error(new IllegalStateException("no mail"));
+            }
+        };
+        Mono<Void> work = TransactionSynchronizationManager.forCurrentTransaction()
+                .doOnNext(transaction -> transaction.registerSynchronization(failing))
+                .then(increment());
+
+        assertThat(call(owner, work).toFuture()).failsWithin(LONG);
+
+        locks.acquire("counter:", Duration.ofSeconds(10)).close();
+        assertThat(read().block(LONG)).isEqualTo(1);
+    }
+
+    @Test
+    void freesTheKeyOfACallThatIsCancelledInsideANewTransaction() {
+        CompletableFuture<Boolean> written = new CompletableFuture<>();
+        Mono<Void> inner =
+                increment().doOnSuccess(none -> written.complete(true)).then(Mono.never());
+        Disposable call = counter.inTransaction(read().then(counter.inNewTransaction(inner)))
+                .subscribe();
+        assertThat(written).succeedsWithin(LONG);
+
+        call.dispose();
+        assertThat(ending).succeedsWithin(LONG);
+        await().until(() -> openTransactions() == 1);
+        assertKeptUntilTheEnd();
+
+        assertThat(read().block(LONG)).isZero();
+    }
+
     @Test
     void aTransactionEntersTheKeyThatItKeeps() {
         ends.open();
@@ -342,6 +381,14 @@ class ReactiveTransactionIT {
         assertThat(locks.tryAcquire("counter:", Duration.ofMillis(100))).isEmpty();
         ends.open();
         locks.acquire("counter:", LONG).close();
+    }
+
+    private long openTransactions() {
+        return sql.sql(
+                        "select count(*) from pg_stat_activity where datname = current_database() and state = 'idle in transaction'")
+                .map(row -> row.get(0, Long.class))
+                .one()
+                .block(LONG);
     }
 
     private Mono<Integer> read() {

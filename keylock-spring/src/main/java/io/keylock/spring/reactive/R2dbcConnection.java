@@ -90,9 +90,12 @@ final class R2dbcConnection implements InvocationHandler {
             return true;
         }
         return switch (method.getName()) {
-            case "commitTransaction" -> guards.commit().doOnSuccess(none -> ended.complete(true));
+            case "commitTransaction" -> order.inTurn(guards.commit()).doOnSuccess(none -> ended.complete(true));
             case "rollbackTransaction" ->
-                Mono.from(target.rollbackTransaction()).doOnTerminate(() -> ended.complete(true));
+                order.inTurn(target.rollbackTransaction()).doOnTerminate(() -> ended.complete(true));
+            case "createSavepoint", "releaseSavepoint", "rollbackTransactionToSavepoint" ->
+                order.inTurn((Publisher<?>)
+                        requireNonNull(AopUtils.invokeJoinpointUsingReflection(target, method, arguments)));
             case "close" -> Mono.from(target.close()).doOnSubscribe(any -> ended.complete(true));
             case "createStatement" ->
                 waiting(target.createStatement((String) requireNonNull(arguments[0])), Statement.class);

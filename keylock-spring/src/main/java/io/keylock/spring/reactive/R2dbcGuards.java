@@ -21,12 +21,10 @@ final class R2dbcGuards {
     static final class Member {
         final KeyLock lock;
         final List<Guard> guards;
-        final boolean readOnly;
 
-        Member(KeyLock lock, List<Guard> guards, boolean readOnly) {
+        Member(KeyLock lock, List<Guard> guards) {
             this.lock = lock;
             this.guards = guards;
-            this.readOnly = readOnly;
         }
     }
 
@@ -45,9 +43,13 @@ final class R2dbcGuards {
     void add(Member member) {
         if (session != null && !member.guards.isEmpty()) {
             unpassed.add(member);
-            if (!member.readOnly) {
-                writers.add(member);
-            }
+        }
+    }
+
+    /** Has the commit check it. Without guards its locks cannot be lost. */
+    void addWriter(Member member) {
+        if (!member.guards.isEmpty()) {
+            writers.add(member);
         }
     }
 
@@ -85,12 +87,15 @@ final class R2dbcGuards {
             List<Member> members = List.copyOf(writers);
             R2dbcSession on = session;
             Mono<Void> commit = Mono.defer(() -> Mono.from(connection.commitTransaction()));
-            if (on == null || members.isEmpty()) {
+            if (members.isEmpty()) {
                 return commit;
             }
             List<Guard> guards = guardsOf(members);
             Mono<Void> check = Mono.<Void>fromRunnable(() -> members.forEach(each -> each.lock.ensureHeld()))
                     .subscribeOn(Schedulers.boundedElastic());
+            if (on == null) {
+                return check.then(commit);
+            }
             GuardHolding holding = new GuardHolding(on, guards);
             // The pass comes first, or a transaction beside this one could take its hold for an earlier holder's.
             return pass().then(Mono.usingWhen(

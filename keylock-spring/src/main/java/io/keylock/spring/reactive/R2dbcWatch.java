@@ -16,10 +16,12 @@ final class R2dbcWatch {
     private final List<R2dbcConnection> connections = new ArrayList<>(1);
     private final R2dbcGuards.Member member;
     private final CallConnections ofCall;
+    private final boolean readOnly;
     private boolean hasOtherResources;
 
     R2dbcWatch(KeyLock lock, CallKeys keys, boolean readOnly, CallConnections ofCall) {
-        this.member = new R2dbcGuards.Member(lock, keys.guards(), readOnly);
+        this.member = new R2dbcGuards.Member(lock, keys.guards());
+        this.readOnly = readOnly;
         this.ofCall = ofCall;
     }
 
@@ -35,6 +37,9 @@ final class R2dbcWatch {
             }
             connections.add(connection);
             connection.guards.add(member);
+            if (!readOnly) {
+                connection.guards.addWriter(member);
+            }
             String late = connection.firstNewerThanSnapshot(keys);
             Supplier<RuntimeException> refusal = late == null ? null : policy.refusalOfOlderSnapshot(late);
             ofCall.watched.put(connection, Optional.ofNullable(refusal));
@@ -58,9 +63,20 @@ final class R2dbcWatch {
         });
     }
 
-    /** Whether {@link #end} has to wait for an outer transaction. */
-    boolean isOutlasted() {
-        return connections.stream().anyMatch(connection -> !connection.ended.isDone());
+    /** Has the connections whose transactions go on check their commits. False if there are none. */
+    boolean passToOuterTransactions() {
+        List<R2dbcConnection> open =
+                connections.stream().filter(each -> !each.ended.isDone()).toList();
+        open.forEach(each -> each.guards.addWriter(member));
+        return !open.isEmpty();
+    }
+
+    /** Never, if it watches none. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void onceAllHaveEnded(Runnable action) {
+        if (!connections.isEmpty()) {
+            allEnded().thenRun(action);
+        }
     }
 
     private CompletableFuture<Void> allEnded() {

@@ -1,6 +1,9 @@
 package io.keylock.spring.reactive;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -15,7 +18,7 @@ final class StatementOrder {
             new AtomicReference<>(CompletableFuture.completedFuture(true));
 
     boolean isClear() {
-        return last.get().isDone();
+        return requireNonNull(last.get()).isDone();
     }
 
     /** For one subscription, which must follow at once. */
@@ -25,14 +28,29 @@ final class StatementOrder {
         // On another thread, so that a long line does not grow the stack.
         Mono<Boolean> turn =
                 earlier.isDone() ? Mono.empty() : Mono.fromFuture(earlier, true).publishOn(Schedulers.parallel());
+        // Either it is sent or it is cancelled, so that a rollback after a cancel cannot get ahead of it.
+        AtomicBoolean settled = new AtomicBoolean();
         Publisher<T> sending = subscriber -> {
-            execution.subscribe(subscriber);
-            sent.complete(true);
+            if (!settled.getAndSet(true)) {
+                try {
+                    execution.subscribe(subscriber);
+                } finally {
+                    sent.complete(true);
+                }
+            }
         };
         return turn.then(wait).thenMany(sending).doFinally(signal -> {
-            if (!sent.isDone()) {
+            if (!settled.getAndSet(true)) {
                 earlier.thenRunAsync(() -> sent.complete(true), Schedulers.parallel()::schedule);
             }
         });
+    }
+
+    /** For a commit, a rollback or a savepoint. */
+    Mono<Void> inTurn(Publisher<?> command) {
+        return Flux.defer(() -> isClear()
+                        ? Flux.from(command).then()
+                        : after(Mono.empty(), command).then())
+                .then();
     }
 }

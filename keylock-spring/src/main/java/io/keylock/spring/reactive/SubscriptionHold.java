@@ -5,7 +5,6 @@ import io.keylock.KeyLockLostException;
 import io.keylock.KeyLockManager;
 import io.keylock.KeyLockTimeoutException;
 import io.keylock.LockSpec;
-import io.keylock.spi.CallKeys;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -14,11 +13,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
-import org.springframework.transaction.reactive.TransactionSynchronizationManager;
-import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
-import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -28,9 +24,6 @@ import reactor.util.context.ContextView;
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "ReferenceEquality"})
 final class SubscriptionHold {
-    private static final boolean R2DBC =
-            ClassUtils.isPresent(R2dbcHints.HOLDER, SubscriptionHold.class.getClassLoader());
-
     private final AtomicInteger users = new AtomicInteger(1);
     private final AtomicBoolean subscribed = new AtomicBoolean(true);
     private final CompletableFuture<Boolean> noUsers = new CompletableFuture<>();
@@ -181,15 +174,13 @@ final class SubscriptionHold {
             if (users.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
                 return false;
             }
-            TransactionTurns turns = TransactionTurns.of(transaction);
-            joined = new UntilCompletion(transaction, turns);
+            joined = new UntilCompletion(transaction, turn, ofCall, () -> committed = true, this::leave);
             try {
-                new TransactionSynchronizationManager(transaction).registerSynchronization(joined);
+                joined.register();
             } catch (IllegalStateException endedMeanwhile) {
                 var unusedRelease = leave();
                 throw endedMeanwhile;
             }
-            turns.add(turn);
             joined.watchConnections();
             return true;
         }
@@ -207,71 +198,10 @@ final class SubscriptionHold {
     private @Nullable UntilCompletion joined(TransactionContext transaction) {
         Set<TransactionSynchronization> all = transaction.getSynchronizations();
         for (TransactionSynchronization each : all == null ? Set.<TransactionSynchronization>of() : all) {
-            if (each instanceof UntilCompletion own && own.hold() == this) {
+            if (each instanceof UntilCompletion own && own.turn == turn) {
                 return own;
             }
         }
         return null;
-    }
-
-    /** The transaction's monitor guards its state. */
-    private final class UntilCompletion implements TransactionSynchronization {
-        private final TransactionContext transaction;
-        private final TransactionTurns turns;
-        private @Nullable R2dbcWatch connections;
-        private boolean completed;
-
-        UntilCompletion(TransactionContext transaction, TransactionTurns turns) {
-            this.transaction = transaction;
-            this.turns = turns;
-        }
-
-        /** Once, when the call has its keys. Throws if its body must not start. */
-        void watchConnections() {
-            KeyLock held = turn.lock();
-            if (R2DBC && connections == null && !completed && held instanceof CallKeys keys) {
-                connections = new R2dbcWatch(held, keys, transaction.isCurrentTransactionReadOnly(), ofCall);
-                connections.begin(transaction, keys, turn.spec.keys());
-            }
-        }
-
-        SubscriptionHold hold() {
-            return SubscriptionHold.this;
-        }
-
-        @Override
-        public Mono<Void> beforeCommit(boolean readOnly) {
-            KeyLock held = turn.lock();
-            return held == null || connectionChecks()
-                    ? Mono.empty()
-                    : Mono.<Void>fromRunnable(held::ensureHeld).subscribeOn(Schedulers.boundedElastic());
-        }
-
-        private boolean connectionChecks() {
-            synchronized (transaction) {
-                return connections != null && connections.checksCommit();
-            }
-        }
-
-        @Override
-        public Mono<Void> afterCompletion(int status) {
-            R2dbcWatch watch;
-            synchronized (transaction) {
-                completed = true;
-                watch = connections;
-            }
-            if (status == STATUS_COMMITTED) {
-                committed = true;
-            }
-            Mono<Void> leaving = Mono.defer(() -> {
-                turns.remove(turn);
-                return SubscriptionHold.this.<Void>leave().onErrorComplete(KeyLockLostException.class);
-            });
-            if (watch == null || !watch.isOutlasted()) {
-                return watch == null ? leaving : watch.end().then(leaving);
-            }
-            watch.end().then(leaving).subscribe();
-            return Mono.empty();
-        }
     }
 }
