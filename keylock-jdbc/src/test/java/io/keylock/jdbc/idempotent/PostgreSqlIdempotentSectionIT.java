@@ -59,7 +59,8 @@ class PostgreSqlIdempotentSectionIT {
             pool.setUsername(SERVER.username());
             pool.setPassword(SERVER.password());
             pool.setTransactionIsolation(isolation);
-            // It keeps its minimum of idle connections. With none, HikariCP now and then fails to grow for one of several waiters.
+            // It keeps its minimum of idle connections. With none, HikariCP now and then fails to grow for one of
+            // several waiters.
             pool.setConnectionInitSql("set lock_timeout = '77s'");
             jdbc.execute("create schema " + schema);
         }
