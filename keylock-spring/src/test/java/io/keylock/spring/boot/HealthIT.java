@@ -107,7 +107,8 @@ class HealthIT {
         try (FaultProxy proxy = FaultProxy.to(server.port())) {
             assertSql(
                     "postgresql",
-                    server.jdbcUrl(server.newDatabase(), proxy.port()),
+                    // The proxy loses bytes for good, so a login during the outage would hold up the pool for a minute.
+                    server.jdbcUrl(server.newDatabase(), proxy.port()) + "&loginTimeout=5",
                     server.username(),
                     server.password(),
                     proxy);
