@@ -17,8 +17,6 @@
   <properties>
     <module.name>io.keylock.redis</module.name>
     <unpublished>false</unpublished>
-    <!-- No other module can be built beside this one, so its tests take both places. -->
-    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -240,12 +240,13 @@ class FaultsIT extends RedisScenario {
     void aGrantWaitsForItsReplicaAndIsRefusedWithoutIt() {
         RedisServer replica = closeLater(server.startReplica());
         KeyLockManager locks = instance(server.port(), options -> options.replicas(1, Duration.ofMillis(300)));
+        // It ends with the scripts loaded. Loading one waits for the replica a second time.
         for (int round = 0; round < 2; round++) {
+            server.command("SCRIPT", "FLUSH");
             locks.run(KEY, () -> {
                 assertThat(replica.command("HEXISTS", HASH, "owner")).isEqualTo("1");
                 locks.ensureHeld(KEY);
             });
-            server.command("SCRIPT", "FLUSH");
         }
 
         replica.kill();
